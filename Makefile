@@ -1,0 +1,28 @@
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+.PHONY: all install test lint requirements
+
+all: install
+	.venv/bin/dvc repro
+
+install: .venv/installed
+
+# The list is complete, and --no-deps keeps out torch, which SDV asks for but does not need here.
+.venv/installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --no-deps --requirement requirements.txt --editable .
+	touch $@
+
+test: install
+	.venv/bin/pytest --numprocesses 2 --dist loadscope
+
+lint: install
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+requirements:
+	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.txt

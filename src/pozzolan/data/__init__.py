@@ -1,0 +1,1 @@
+"""Tables of mixes: reading, understanding, auditing, splitting and expanding them."""

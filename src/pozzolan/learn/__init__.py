@@ -1,0 +1,1 @@
+"""From inputs to predictions: features, families, the blend, intervals and the fitted model."""

@@ -1,0 +1,1 @@
+"""Finding mixes that meet a strength at the least carbon and cost."""

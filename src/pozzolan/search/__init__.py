@@ -1,0 +1,1 @@
+"""Choosing settings: samplers, studies and the workers that run their trials."""

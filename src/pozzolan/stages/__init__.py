@@ -1,0 +1,1 @@
+"""The steps from a file to a served model. The command line, DVC and Python all call these."""

@@ -1,0 +1,1 @@
+"""Runs, the registry and model packaging. The only package that imports MLflow."""

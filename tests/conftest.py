@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    """The folder of other people's tables, which the project may read but not ship."""
+    if "POZZOLAN_DATA_MIRROR" not in os.environ:
+        pytest.skip("POZZOLAN_DATA_MIRROR is not set")
+    return Path(os.environ["POZZOLAN_DATA_MIRROR"])
