@@ -1,0 +1,30 @@
+"""The one place that writes CSV for users."""
+
+import re
+
+import pandas as pd
+
+_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+_SIGNED_NUMBER = re.compile(r"\s*[+-][\d.,]*(?:(?<=\d)[eE][+-]?\d+)?\s*%?\s*")
+
+
+def to_csv(frame: pd.DataFrame) -> str:
+    """The frame without its index. Text that a spreadsheet would run gets a leading apostrophe."""
+    safe = frame.set_axis(range(frame.shape[1]), axis="columns")
+    for position, dtype in enumerate(frame.dtypes):
+        if dtype.kind == "O":
+            safe[position] = safe[position].astype(object).map(_escape)
+    return safe.to_csv(index=False, header=[_escape(str(name)) for name in frame], lineterminator="\n")
+
+
+def unescape(cell: str) -> str:
+    """The text that `to_csv` was given for this cell."""
+    return cell[1:] if cell.startswith("'") and _escape(cell[1:]) == cell else cell
+
+
+def _escape(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    # The CSV writer leaves a bare carriage return unquoted, where it would start a new row.
+    cell = re.sub(r"\r\n?", "\n", cell) if "\r" in cell else cell
+    return f"'{cell}" if _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell) else cell
