@@ -1,9 +1,14 @@
 """Plain data that is checked when it is made, never changes, and is stored as JSON."""
 
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict
+import numpy as np
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
+
+Array = Annotated[
+    np.ndarray, PlainValidator(np.asarray), PlainSerializer(np.ndarray.tolist, return_type=list)
+]
 
 
 class Record(BaseModel):
@@ -11,7 +16,7 @@ class Record(BaseModel):
 
     def save(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(self.model_dump_json(indent=1), encoding="utf-8")
+        path.write_text(self.model_dump_json(), encoding="utf-8")
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -1,0 +1,141 @@
+"""Splits that keep every mix whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from pozzolan.data.dataset import Dataset
+from pozzolan.errors import PozzolanError
+
+FOLDS = 5
+MIN_MIXES = 10
+FEW_MIXES = 100
+HELD_OUT = -1
+LEFT_OUT = -2
+FINAL = "final"
+
+Split = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """What one search may see. `places` gives each row's inner fold, or `HELD_OUT` or `LEFT_OUT`."""
+
+    name: str
+    places: np.ndarray
+
+    @property
+    def train(self) -> np.ndarray:
+        return np.flatnonzero(self.places >= 0)
+
+    @property
+    def test(self) -> np.ndarray:
+        return np.flatnonzero(self.places == HELD_OUT)
+
+    @property
+    def inner(self) -> list[Split]:
+        rows = self.train
+        return [(rows[fit], rows[held]) for fit, held in splits(self.places[rows])]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The outer folds that are run. The last partition's search chooses the model that is served."""
+
+    partitions: tuple[Partition, ...]
+
+    @property
+    def tested(self) -> list[Partition]:
+        return [partition for partition in self.partitions if len(partition.test)]
+
+    @property
+    def served(self) -> Partition:
+        return self.partitions[-1]
+
+    def save(self, path: Path) -> None:
+        pd.DataFrame({each.name: each.places for each in self.partitions}).to_csv(path, index=False)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(tuple(Partition(name, places.to_numpy()) for name, places in pd.read_csv(path).items()))
+
+
+def plan_folds(data: Dataset, seed: int, all_folds: bool = False) -> Plan:
+    """One outer fold of five, or with few mixes or on request all five and a last search on every row."""
+    require_enough(data)
+    all_folds = all_folds or data.mix_count < FEW_MIXES
+    if data.mix_count < FEW_MIXES or data.schema.target.classes:
+        outer = deal(data, FOLDS)
+    else:
+        outer = data.mixes % FOLDS
+    held_out = {f"fold-{fold + 1}": outer == fold for fold in range(FOLDS if all_folds else 1)}
+    if all_folds:
+        held_out[FINAL] = np.zeros(len(data), dtype=bool)
+    return Plan(tuple(partition(name, data, held, seed) for name, held in held_out.items()))
+
+
+def partition(name: str, data: Dataset, held_out: np.ndarray, seed: int) -> Partition:
+    places = np.full(len(data), HELD_OUT)
+    places[~held_out] = deal(data.take(~held_out), FOLDS, seed)
+    return Partition(name, places)
+
+
+def deal(data: Dataset, folds: int, seed: int | None = None) -> np.ndarray:
+    """Each row's fold. Folds get equally many mixes, and equally many of each class.
+
+    With no seed, mixes go in the order of their hashes, so most stay in their fold as the table grows.
+    """
+    mixes, mix_of_row = np.unique(data.mixes, return_inverse=True)
+    order = np.arange(len(mixes)) if seed is None else np.random.default_rng(seed).permutation(len(mixes))
+    strata = np.zeros(len(mixes), dtype=int)
+    if data.schema.target.classes:
+        rarity = np.argsort(np.argsort(-np.bincount(data.y), kind="stable"))
+        np.maximum.at(strata, mix_of_row, rarity[data.y])  # a mix of several classes counts as its rarest
+    fold_of_mix = np.empty(len(mixes), dtype=int)
+    dealt = 0
+    for stratum in np.unique(strata):
+        members = order[strata[order] == stratum]
+        fold_of_mix[members] = np.sort((dealt + np.arange(len(members))) % folds)
+        dealt += len(members)
+    return fold_of_mix[mix_of_row]
+
+
+def splits(folds: np.ndarray) -> Iterator[Split]:
+    for fold in np.unique(folds):
+        yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+
+def group_splits(data: Dataset, groups: np.ndarray, seed: int) -> list[Split]:
+    """Splits that hold out whole groups, such as sources. Other groups' copies of their mixes do not train."""
+    labels, group_of_row = np.unique(groups, return_inverse=True)
+    folds = np.random.default_rng(seed).permutation(len(labels))[group_of_row] % FOLDS
+    pairs = [(fit[~np.isin(data.mixes[fit], data.mixes[held])], held) for fit, held in splits(folds)]
+    classes = len(data.schema.target.classes or ())
+    return [
+        (fit, held)
+        for fit, held in pairs
+        if len(np.unique(data.mixes[fit])) >= FOLDS
+        and (not classes or np.bincount(data.y[fit], minlength=classes).min() >= 3)
+    ]
+
+
+def require_enough(data: Dataset) -> None:
+    target = data.schema.target
+    if data.mix_count < MIN_MIXES:
+        raise PozzolanError(
+            f"Too few mixes: the {len(data)} rows with a target are {data.mix_count} distinct mixes, "
+            f"and scoring on unseen ones needs at least {MIN_MIXES}."
+        )
+    if np.ptp(data.y) == 0:
+        raise PozzolanError(f"'{target.name}' is the same in every row, so there is nothing to learn.")
+    for position, label in enumerate(target.classes or ()):
+        count = len(np.unique(data.mixes[data.y == position]))
+        if count < FOLDS:
+            raise PozzolanError(
+                f"Too few mixes of class '{label}' in '{target.name}': {count}, and each class needs {FOLDS}. "
+                "Merge it with another class, filter it out, or add mixes."
+            )

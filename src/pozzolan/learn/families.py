@@ -1,0 +1,281 @@
+"""Every family: a learner with its search space and good starting points."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from optuna.distributions import BaseDistribution
+from optuna.distributions import CategoricalDistribution as Choice
+from optuna.distributions import FloatDistribution as Float
+from optuna.distributions import IntDistribution as Int
+from sklearn import calibration, ensemble, linear_model, naive_bayes, neighbors, svm, tree
+from xgboost import XGBClassifier, XGBRegressor
+
+from pozzolan.errors import PozzolanError
+from pozzolan.learn.member import Library, Member, Wrapping
+from pozzolan.learn.training import Training
+
+Settings = Mapping[str, Any]
+SIZE = "n_estimators"
+ROWS_PER_TREE = 4000
+
+
+@dataclass(frozen=True)
+class Family:
+    """How to build a learner from settings, which go by the learner's own names.
+
+    `starts` are tried first, cheapest first; with an empty `space` they are all that is tried. An ensemble
+    is fitted once at the largest of its `sizes`, and `stages` gives what each smaller one would answer.
+    Where more trees never hurt, searching uses few and the tested and served models have `final_size`.
+    """
+
+    name: str
+    build: Callable[[Training, Settings, int], Any]
+    space: Mapping[str, BaseDistribution] = field(default_factory=dict)
+    starts: tuple[Settings, ...] = ()
+    sizes: tuple[int, ...] = ()
+    stages: Callable[[Any, np.ndarray, Sequence[int], bool], Iterable[np.ndarray]] | None = None
+    final_size: int | None = None
+    max_rows: int | None = None
+    library: Library = "scikit-learn"
+    regresses: bool = True
+    classifies: bool = True
+
+    def fit(self, training: Training, settings: Settings, seed: int) -> Member:
+        F, z = training.F, training.z
+        if self.max_rows and len(z) > self.max_rows:
+            rows = np.random.default_rng(seed).choice(len(z), self.max_rows, replace=False)
+            F, z = F[rows], z[rows]
+        wrapping = Wrapping(library=self.library, features=training.features, scale=training.scale)
+        return Member(wrapping, self.build(training, settings, seed).fit(F, z))
+
+    def predict_sizes(self, member: Member, X: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
+        """What ensembles of each of these sizes would predict, from one fit of the largest."""
+        assert self.stages
+        scale = member.wrapping.scale
+        stages = self.stages(member.learner, member.wrapping.features.transform(X), sizes, scale is None)
+        return [scale.back(stage) if scale else stage.astype(float) for stage in stages]
+
+
+def _constraints(training: Training) -> tuple[int, ...] | None:
+    if training.rising is None:
+        return None
+    return tuple(int(i == training.rising) for i in range(training.F.shape[1]))
+
+
+def _forest(regressor: type, classifier: type) -> Callable[[Training, Settings, int], Any]:
+    def build(training: Training, settings: Settings, seed: int) -> Any:
+        bound = {"bootstrap": True, "max_samples": ROWS_PER_TREE} if len(training.z) > ROWS_PER_TREE else {}
+        kind = classifier if training.classifies else regressor
+        return kind(**{**bound, **settings}, monotonic_cst=_constraints(training), random_state=seed)
+
+    return build
+
+
+def _tree(training: Training, **settings: Any) -> Any:
+    kind = tree.DecisionTreeClassifier if training.classifies else tree.DecisionTreeRegressor
+    return kind(**settings, monotonic_cst=_constraints(training))
+
+
+def _bagging(training: Training, settings: Settings, seed: int) -> Any:
+    rest = dict(settings)
+    base = _tree(training, min_samples_leaf=rest.pop("min_samples_leaf", 1))
+    rows = round(rest.pop("max_samples", 1.0) * min(len(training.z), ROWS_PER_TREE))
+    kind = ensemble.BaggingClassifier if training.classifies else ensemble.BaggingRegressor
+    return kind(base, **rest, max_samples=rows, random_state=seed)
+
+
+def _adaboost(training: Training, settings: Settings, seed: int) -> Any:
+    rest = dict(settings)
+    base = _tree(training, max_depth=rest.pop("max_depth", 3), max_features=rest.pop("max_features", None))
+    kind = ensemble.AdaBoostClassifier if training.classifies else ensemble.AdaBoostRegressor
+    return kind(base, **rest, random_state=seed)
+
+
+def _gradient_boosting(training: Training, settings: Settings, seed: int) -> Any:
+    kind = ensemble.GradientBoostingClassifier if training.classifies else ensemble.GradientBoostingRegressor
+    return kind(**settings, random_state=seed)
+
+
+def _xgboost(training: Training, settings: Settings, seed: int) -> Any:
+    kind = XGBClassifier if training.classifies else XGBRegressor
+    return kind(**settings, monotone_constraints=_constraints(training), n_jobs=1, random_state=seed)
+
+
+def _svm(training: Training, settings: Settings, seed: int) -> Any:
+    if not training.classifies:
+        return svm.SVR(**settings)
+    machine = svm.SVC(**{name: value for name, value in settings.items() if name != "epsilon"})
+    return calibration.CalibratedClassifierCV(machine, cv=3, ensemble=False)
+
+
+def _knn(training: Training, settings: Settings, seed: int) -> Any:
+    kind = neighbors.KNeighborsClassifier if training.classifies else neighbors.KNeighborsRegressor
+    return kind(**{**settings, "n_neighbors": min(settings.get("n_neighbors", 5), len(training.z))})
+
+
+def _linear(training: Training, settings: Settings, seed: int) -> Any:
+    rest = dict(settings)
+    alpha = rest.pop("alpha", 1.0)
+    if training.classifies:
+        return linear_model.LogisticRegression(
+            **{"C": 1 / alpha, "max_iter": 1000, **rest}, random_state=seed
+        )
+    return linear_model.Ridge(alpha, **rest)
+
+
+def _running_means(learner: Any, F: np.ndarray, sizes: Sequence[int], classifies: bool) -> list[np.ndarray]:
+    columns = getattr(learner, "estimators_features_", [slice(None)] * len(learner.estimators_))
+    F = F.astype(np.float32)
+    answers = [
+        each.tree_.predict(np.ascontiguousarray(F[:, chosen]))
+        for each, chosen in zip(learner.estimators_, columns, strict=True)
+    ]
+    totals = np.cumsum(answers, axis=0) if classifies else np.cumsum(answers, axis=0)[..., 0]
+    return [totals[size - 1] / size for size in sizes]
+
+
+def _staged(learner: Any, F: np.ndarray, sizes: Sequence[int], classifies: bool) -> list[np.ndarray]:
+    stages = list(learner.staged_predict_proba(F) if classifies else learner.staged_predict(F))
+    return [stages[min(size, len(stages)) - 1] for size in sizes]  # AdaBoost stops at a perfect fit
+
+
+def _rounds(learner: Any, F: np.ndarray, sizes: Sequence[int], classifies: bool) -> list[np.ndarray]:
+    predict = learner.predict_proba if classifies else learner.predict
+    return [predict(F, iteration_range=(0, size)) for size in sizes]
+
+
+_FOREST_SPACE = {"max_features": Float(0.2, 1), "min_samples_leaf": Int(1, 8, log=True)}
+
+FAMILIES = {
+    family.name: family
+    for family in (
+        Family(
+            "random_forest",
+            _forest(ensemble.RandomForestRegressor, ensemble.RandomForestClassifier),
+            _FOREST_SPACE,
+            starts=({"max_features": 0.4, "min_samples_leaf": 1},),
+            sizes=(5, 10, 20, 40),
+            stages=_running_means,
+            final_size=150,
+        ),
+        Family(
+            "extra_trees",
+            _forest(ensemble.ExtraTreesRegressor, ensemble.ExtraTreesClassifier),
+            _FOREST_SPACE,
+            starts=({"max_features": 0.7, "min_samples_leaf": 1},),
+            sizes=(5, 10, 20, 40),
+            stages=_running_means,
+            final_size=150,
+        ),
+        Family(
+            "bagging",
+            _bagging,
+            {"max_samples": Float(0.4, 1), "min_samples_leaf": Int(1, 8, log=True)},
+            starts=({"max_samples": 1.0, "min_samples_leaf": 1},),
+            sizes=(5, 10, 20, 30),
+            stages=_running_means,
+            final_size=100,
+        ),
+        Family(
+            "adaboost",
+            _adaboost,
+            {
+                "max_depth": Int(2, 12),
+                "max_features": Float(0.2, 1),
+                "learning_rate": Float(0.05, 2, log=True),
+            },
+            starts=({"max_depth": 9, "max_features": 0.4, "learning_rate": 1.0},),
+            sizes=(5, 10, 20, 40, 60),
+            stages=_staged,
+            max_rows=10_000,
+        ),
+        Family(
+            "gradient_boosting",
+            _gradient_boosting,
+            {
+                "learning_rate": Float(0.02, 0.3, log=True),
+                "max_depth": Int(2, 6),
+                "subsample": Float(0.4, 1),
+                "max_features": Float(0.15, 0.7),
+                "min_samples_leaf": Int(1, 20, log=True),
+            },
+            starts=(
+                {
+                    "learning_rate": 0.07,
+                    "max_depth": 4,
+                    "subsample": 0.7,
+                    "max_features": 0.3,
+                    "min_samples_leaf": 4,
+                },
+            ),
+            sizes=(10, 25, 50, 100, 175, 250),
+            stages=_staged,
+        ),
+        Family(
+            "xgboost",
+            _xgboost,
+            {
+                "learning_rate": Float(0.02, 0.3, log=True),
+                "max_depth": Int(2, 8),
+                "subsample": Float(0.4, 1),
+                "colsample_bynode": Float(0.15, 1),
+                "min_child_weight": Float(0.3, 20, log=True),
+                "reg_lambda": Float(0.1, 30, log=True),
+            },
+            starts=(
+                {
+                    "learning_rate": 0.06,
+                    "max_depth": 4,
+                    "subsample": 0.7,
+                    "colsample_bynode": 0.4,
+                    "min_child_weight": 1.0,
+                    "reg_lambda": 3.0,
+                },
+            ),
+            sizes=(10, 25, 50, 100, 200, 400),
+            stages=_rounds,
+            library="xgboost",
+        ),
+        Family(
+            "svm",
+            _svm,
+            {
+                "C": Float(0.1, 100, log=True),
+                "gamma": Float(0.002, 0.5, log=True),
+                "epsilon": Float(0.01, 0.3, log=True),
+            },
+            starts=({"C": 5.0, "gamma": 0.03, "epsilon": 0.1},),
+            max_rows=3000,
+        ),
+        Family(
+            "knn",
+            _knn,
+            {"n_neighbors": Int(1, 50, log=True), "weights": Choice(("uniform", "distance"))},
+            starts=({"n_neighbors": 7, "weights": "distance"},),
+            max_rows=10_000,
+        ),
+        Family("linear", _linear, {"alpha": Float(1e-3, 100, log=True)}, starts=({"alpha": 1.0},)),
+        Family(
+            "naive_bayes",
+            lambda training, settings, seed: naive_bayes.GaussianNB(**settings),
+            {"var_smoothing": Float(1e-6, 3, log=True)},
+            starts=({"var_smoothing": 0.1},),
+            regresses=False,
+        ),
+    )
+}
+DEFAULT_FAMILIES = ("xgboost", "extra_trees", "linear")
+DEFAULT_CLASSIFIERS = ("xgboost", "extra_trees", "random_forest", "svm", "knn", "linear", "naive_bayes")
+
+
+def choose_families(names: Sequence[str], classifies: bool) -> list[Family]:
+    """The named families, or with no names the default ones."""
+    fitting = [name for name, each in FAMILIES.items() if (each.classifies if classifies else each.regresses)]
+    for name in names:
+        if name not in fitting:
+            what = "classes" if classifies else "a number"
+            raise PozzolanError(f"No family '{name}' predicts {what}. Choose from: {', '.join(fitting)}.")
+    default = DEFAULT_CLASSIFIERS if classifies else DEFAULT_FAMILIES
+    return [FAMILIES[name] for name in dict.fromkeys(names or default)]

@@ -1,0 +1,72 @@
+"""The fitted model: the user's columns in; a prediction, its interval and a warning out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pozzolan.data.conform import conform
+from pozzolan.data.dataset import Dataset
+from pozzolan.data.reading import Table, from_frame
+from pozzolan.data.schema import Schema
+from pozzolan.learn.blend import blend
+from pozzolan.learn.domain import Domain
+from pozzolan.learn.intervals import Intervals
+from pozzolan.learn.member import Member
+
+CHUNK_ROWS = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A weighted mean of `members`, with the real rows that it learned from. Classes have no `intervals`."""
+
+    data: Dataset
+    members: dict[str, Member]
+    weights: dict[str, float]
+    domain: Domain
+    intervals: Intervals | None
+
+    @property
+    def schema(self) -> Schema:
+        return self.data.schema
+
+    def predict(self, mixes: pd.DataFrame | Table) -> pd.DataFrame:
+        """`prediction`, `lower`, `upper` and `warning`, or `prediction`, `probability` and `warning`.
+
+        Columns are found by name, and converted where their headers give another unit.
+        """
+        table = from_frame(mixes) if isinstance(mixes, pd.DataFrame) else mixes
+        X, warnings = conform(table, self.schema)
+        answers = self.answer(X)
+        answers["warning"] = np.array(
+            [f"{first} {second}".strip() for first, second in zip(warnings, answers["warning"], strict=True)],
+            dtype=object,
+        )
+        return pd.DataFrame(
+            answers, index=mixes.index if isinstance(mixes, pd.DataFrame) else table.values.index
+        )
+
+    def answer(self, X: np.ndarray) -> dict[str, np.ndarray]:
+        """The columns of `predict`, for inputs that are already a matrix in the schema's order."""
+        estimate = self.estimate(X)
+        distances, _ = self.domain.nearest(X)
+        warnings = self.domain.warn(self.schema, X, distances)
+        if self.intervals is None:
+            labels = np.array(self.schema.target.classes, dtype=object)[estimate.argmax(axis=1)]
+            return {"prediction": labels, "probability": estimate.max(axis=1), "warning": warnings}
+        lower, upper = self.intervals.around(estimate, distances)
+        return {
+            "prediction": estimate,
+            "lower": lower,
+            "upper": upper,
+            "warning": warnings + self.intervals.caveat,
+        }
+
+    def estimate(self, X: np.ndarray) -> np.ndarray:
+        """A number per row, or for classes a row of probabilities."""
+        weights = [self.weights[name] for name in self.members]
+        chunks = (X[start : start + CHUNK_ROWS] for start in range(0, len(X), CHUNK_ROWS))
+        return np.concatenate(
+            [blend([member.predict(chunk) for member in self.members.values()], weights) for chunk in chunks]
+        )

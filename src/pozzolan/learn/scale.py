@@ -1,0 +1,30 @@
+"""The scale on which learners see a numeric target."""
+
+from typing import Self
+
+import numpy as np
+
+from pozzolan.record import Record
+
+
+class Scale(Record):
+    """The target, or its square root, standardised. Scatter grows with strength, and the root evens it."""
+
+    root: bool
+    mean: float
+    sd: float
+
+    @classmethod
+    def fit(cls, y: np.ndarray, engineered: bool) -> Self:
+        if not engineered:
+            return cls(root=False, mean=0, sd=1)
+        root = bool(y.min() >= 0)
+        values = np.sqrt(y) if root else y
+        return cls(root=root, mean=values.mean(), sd=values.std() or 1)
+
+    def forward(self, y: np.ndarray) -> np.ndarray:
+        return ((np.sqrt(y) if self.root else y) - self.mean) / self.sd
+
+    def back(self, z: np.ndarray) -> np.ndarray:
+        values = z.astype(float) * self.sd + self.mean
+        return np.maximum(values, 0) ** 2 if self.root else values

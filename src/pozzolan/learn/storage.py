@@ -1,0 +1,87 @@
+"""A model as a folder of files. Every later release must open what this writes.
+
+model.json      the format version, weights, domain, intervals, library versions and a few known answers
+schema.json     the columns
+table.parquet   the training rows
+members/NAME/   each learner with its preprocessing
+"""
+
+import json
+import warnings
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+import numpy as np
+
+from pozzolan.data.dataset import Dataset
+from pozzolan.errors import PozzolanError
+from pozzolan.learn.domain import Domain
+from pozzolan.learn.intervals import Intervals
+from pozzolan.learn.member import Member
+from pozzolan.learn.model import Model
+from pozzolan.record import Array, Record
+
+FORMAT_VERSION = 1
+LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "pydantic", "scikit-learn", "xgboost", "xgboost-cpu")
+KNOWN_ANSWERS = 16
+
+
+class Manifest(Record):
+    format_version: int
+    libraries: dict[str, str]
+    weights: dict[str, float]
+    domain: Domain
+    intervals: Intervals | None
+    known_rows: Array
+    known_answers: Array
+
+
+def save_model(model: Model, folder: Path) -> None:
+    rows = np.linspace(0, len(model.data) - 1, KNOWN_ANSWERS, dtype=int)
+    Manifest(
+        format_version=FORMAT_VERSION,
+        libraries=installed_libraries(),
+        weights=model.weights,
+        domain=model.domain,
+        intervals=model.intervals,
+        known_rows=rows,
+        known_answers=model.estimate(model.data.X[rows]),
+    ).save(folder / "model.json")
+    model.data.save(folder)
+    for name, member in model.members.items():
+        member.save(folder / "members" / name)
+
+
+def load_model(folder: Path) -> Model:
+    """The model, once it has given the answers that it gave when it was saved."""
+    stored = json.loads((folder / "model.json").read_bytes())
+    if stored["format_version"] > FORMAT_VERSION:
+        raise PozzolanError("This model was saved by a newer Pozzolan. Upgrade to open it.")
+    manifest = Manifest.model_validate(stored)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about versions, which the answers settle
+            members = {name: Member.load(folder / "members" / name) for name in manifest.weights}
+            model = Model(
+                Dataset.load(folder), members, manifest.weights, manifest.domain, manifest.intervals
+            )
+            answers = model.estimate(model.data.X[manifest.known_rows])
+        if not np.allclose(answers, manifest.known_answers, rtol=1e-4, atol=1e-6):
+            raise ValueError("it does not predict what it did when it was saved")
+    except Exception as error:  # unpickling across versions can raise anything
+        changed = manifest.libraries.items() - installed_libraries().items()
+        pins = " ".join(f"{name}=={number}" for name, number in sorted(changed))
+        advice = (
+            f"Install the libraries that saved it: pip install {pins}" if pins else "Its files are damaged."
+        )
+        raise PozzolanError(f"This model cannot be used here: {error}. {advice}") from error
+    return model
+
+
+def installed_libraries() -> dict[str, str]:
+    found = {}
+    for name in LIBRARIES:
+        try:
+            found[name] = version(name)
+        except PackageNotFoundError:  # XGBoost goes by one name or the other
+            continue
+    return found

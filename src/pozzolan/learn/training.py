@@ -1,0 +1,49 @@
+"""Training rows, made ready once for every learner that is fitted on them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from pozzolan.data.dataset import Dataset
+from pozzolan.learn.features import Features, Term
+from pozzolan.learn.scale import Scale
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """`F` and `z` are the inputs and the target as learners see them. `scale` is None for classes.
+
+    `rising` is the column of `F` along which predictions may not fall. Without `engineered`, learners get
+    the user's columns and target as they are, with no constraint, as in most papers.
+    """
+
+    data: Dataset
+    features: Features
+    scale: Scale | None
+    F: np.ndarray
+    z: np.ndarray
+    rising: int | None
+
+    @classmethod
+    def prepare(cls, data: Dataset, engineered: bool = True) -> Self:
+        features = Features.fit(data.schema, data.X, engineered)
+        scale = None if data.schema.target.classes else Scale.fit(data.y, engineered)
+        z = scale.forward(data.y) if scale else data.y
+        rising = None
+        if engineered and scale and (age := data.schema.age) is not None and _gains_with_age(data, age):
+            rising = features.terms.index(Term(over=(age,), log=True))
+        return cls(data, features, scale, features.transform(data.X), z, rising)
+
+    @property
+    def classifies(self) -> bool:
+        return self.scale is None
+
+
+def _gains_with_age(data: Dataset, age: int) -> bool:
+    """True of a strength, unless a third or more of its mixes' steps in age lose over 5% of it."""
+    order = np.lexsort((data.X[:, age], data.mixes))
+    mixes, ages, y = data.mixes[order], data.X[order, age], data.y[order]
+    steps = (np.diff(mixes) == 0) & (np.diff(ages) > 0)
+    losses = steps & (y[1:] < 0.95 * y[:-1])
+    return data.schema.target.is_strength and not (losses.sum() >= max(5, steps.sum() / 3))
