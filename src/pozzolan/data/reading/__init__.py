@@ -1,36 +1,104 @@
-"""One reader for every command: a user's file, as it was saved, becomes a `Table`."""
+"""One reader for every command: a user's file, as it was saved, becomes a `Table`.
 
-from dataclasses import dataclass
+A format's module gives a `Grid` of cells, `layout` finds the table in it, and `numbers` reads its columns.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
+import numpy as np
 import pandas as pd
+
+from pozzolan.data.reading.cells import as_cell, as_text
+from pozzolan.data.reading.delimited import read_delimited
+from pozzolan.data.reading.grid import Grid, check_bytes, check_shape
+from pozzolan.data.reading.headers import distinct_names
+from pozzolan.data.reading.layout import find_table
+from pozzolan.data.reading.numbers import DecimalMark, read_columns
+from pozzolan.data.reading.workbook import OLE, ZIP, read_workbook
+from pozzolan.errors import PozzolanError
+
+__all__ = ["Table", "from_frame", "read_table"]
 
 
 @dataclass(frozen=True)
 class Table:
+    """Rows under unique headers, indexed by the line or row number that the user sees, from 1.
+
+    A column of `values` is float64 when every cell is a number or missing. Any other holds floats, text
+    and NaN. `units` has the units found apart from the headers, as written. `notes` say how it was read.
+    """
+
     name: str
     values: pd.DataFrame
-    text: pd.DataFrame
+    cells: Callable[[], pd.DataFrame] = field(repr=False)
     units: dict[str, str]
     notes: tuple[str, ...]
 
+    @cached_property
+    def text(self) -> pd.DataFrame:
+        """The cells as the user wrote them, with "" for a blank."""
+        return self.cells().map(as_text).astype(object)
 
-def read_table(path: Path, sheet: str | None = None, decimal: Literal[".", ","] | None = None) -> Table:
-    if path.suffix in (".xlsx", ".xls", ".ods"):
-        frame = pd.read_excel(path, sheet_name=sheet or 0, engine="calamine")
-    else:
-        frame = pd.read_csv(path, decimal=decimal or ".", encoding="utf-8-sig")
-    return _table(frame, path.name, first_row=2)
+
+def read_table(path: Path, sheet: str | None = None, decimal: DecimalMark | None = None) -> Table:
+    """Read delimited text, a workbook or Parquet, whatever the file's extension says."""
+    try:
+        check_bytes(path.stat().st_size, path.name)
+        content = path.read_bytes()
+    except OSError as error:
+        raise PozzolanError(f"Cannot read {path}: {error.strerror}.") from error
+    if content.startswith((ZIP, OLE)):
+        return _from_grid(read_workbook(content, path.name, sheet), decimal)
+    if content.startswith(b"PAR1"):
+        return _from_frame(_read_parquet(content, path.name), path.name, decimal)
+    return _from_grid(read_delimited(content, path.name), decimal)
 
 
 def from_frame(frame: pd.DataFrame, name: str = "the table") -> Table:
-    return _table(frame, name, first_row=1)
+    """Read a frame's cells as a file's are read. Every row is kept, and they are numbered from 1."""
+    return _from_frame(frame, name, None)
 
 
-def _table(frame: pd.DataFrame, name: str, first_row: int) -> Table:
-    frame = frame.set_axis(range(first_row, first_row + len(frame)))
-    frame = frame.rename(columns=lambda header: " ".join(str(header).split()))
-    numbers = frame.apply(pd.to_numeric, errors="coerce").astype(float)
-    values = numbers.astype(object).where(numbers.notna(), frame).infer_objects()
-    return Table(name, values, frame.fillna("").astype(str), {}, ())
+def _from_grid(grid: Grid, decimal: DecimalMark | None) -> Table:
+    cells, units, layout_notes = find_table(grid)
+    values, cell_units, number_notes = read_columns(cells, grid.name, decimal)
+    notes = (*grid.notes, *layout_notes, *number_notes)
+    return Table(grid.name, values, lambda: cells, units | cell_units, notes)
+
+
+def _from_frame(frame: pd.DataFrame, name: str, decimal: DecimalMark | None) -> Table:
+    check_shape(*frame.shape, name)
+    labels = (" ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in frame)
+    headers, notes = distinct_names(list(labels))
+    rows = pd.RangeIndex(1, len(frame) + 1)
+    if all(dtype.kind in "iuf" for dtype in frame.dtypes):
+        numbers = frame.to_numpy(dtype=float, na_value=np.nan, copy=True)
+        values = pd.DataFrame(numbers, rows, pd.Index(headers), copy=False)
+        return Table(name, values, lambda: values, {}, tuple(notes))
+    columns = (
+        column.to_numpy(dtype=float, na_value=np.nan)
+        if column.dtype.kind == "f"
+        else np.array([as_cell(value) for value in column], dtype=object)
+        for _, column in frame.items()
+    )
+    cells = pd.DataFrame(dict(zip(headers, columns, strict=True)), rows)
+    values, units, number_notes = read_columns(cells, name, decimal)
+    return Table(name, values, lambda: cells, units, (*notes, *number_notes))
+
+
+def _read_parquet(content: bytes, name: str) -> pd.DataFrame:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(pa.BufferReader(content))
+        about = file.metadata
+        check_shape(about.num_rows, about.num_columns, name)
+        check_bytes(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)), name)
+        frame = file.read().to_pandas()
+    except (pa.ArrowException, OSError) as error:
+        raise PozzolanError(f"{name} is a damaged Parquet file ({error}).") from error
+    return frame.reset_index(drop=not any(frame.index.names))
