@@ -31,13 +31,49 @@ class Role(StrEnum):
 BINDERS = (Role.CEMENT, Role.SLAG, Role.FLY_ASH, Role.SILICA_FUME, Role.OTHER_BINDER)
 AGGREGATES = (Role.FINE_AGGREGATE, Role.COARSE_AGGREGATE, Role.AGGREGATE)
 INGREDIENTS = (*BINDERS, Role.FILLER, Role.WATER, Role.ADMIXTURE, *AGGREGATES, Role.FIBRE)
+NEVER_NEGATIVE = (*INGREDIENTS, Role.WATER_BINDER, Role.AGE)
 CONDITIONS = (Role.AGE, Role.CONDITION, Role.SPECIMEN)
+
+Shape = Literal["cube", "cylinder", "prism"]
+
+
+class Header(Record):
+    """Another header that a training file gave to the same quantity, and the unit it had there."""
+
+    name: str
+    unit: str | None = None
+
+
+class Measurement(Header):
+    """One of several columns of results that each became rows of their own. The age is in days."""
+
+    age: float | None = None
+    specimen: Shape | None = None
+
+
+class CylinderFactors(Record):
+    """What a strength is multiplied by to give the standard cylinder's, as in Abbas & Khan 2023."""
+
+    cube: float = 0.80
+    high_strength_cube: float = 0.90
+    high_strength_mpa: float = 60
+    prism: float = 0.96
+
+
+class Conversion(Record):
+    """How strengths became cylinder strengths: by the labels in `column`, or else all from one `shape`."""
+
+    factors: CylinderFactors
+    shape: Shape | None = None
+    column: str | None = None
+    labels: tuple[tuple[str, Shape], ...] = ()
 
 
 class Column(Record):
     """One input, under the user's own header and in the user's own unit.
 
     An ingredient's role marks an amount of it (kg/m3, lb/yd3, %, ...), never a property such as its size.
+    An `optional` column was absent from one of the training files, so it may be absent from any file.
     """
 
     name: str
@@ -46,10 +82,16 @@ class Column(Record):
     categories: tuple[str, ...] | None = None
     blank_is_zero: bool = False
     missing_code: float | None = None
+    aliases: tuple[Header, ...] = ()
+    optional: bool = False
 
 
 class Target(Record):
-    """What is predicted. With a `threshold`, a measured number below it is the first of two classes."""
+    """What is predicted. With a `threshold`, a measured number below it is the first of two classes.
+
+    `age` is in days, and is known when the header gives it. `gathered` lists the columns, such as one for each
+    age, that were gathered into this one.
+    """
 
     name: str
     unit: str | None = None
@@ -57,11 +99,17 @@ class Target(Record):
     threshold: float | None = None
     is_strength: bool = False
     specimen: Literal["cube", "cylinder"] | None = None
+    age: float | None = None
+    missing_code: float | None = None
+    aliases: tuple[Header, ...] = ()
+    gathered: tuple[Measurement, ...] = ()
+    conversion: Conversion | None = None
 
 
 class Schema(Record):
     inputs: tuple[Column, ...]
     target: Target
+    missing_words: tuple[str, ...] = ()
 
     @property
     def names(self) -> list[str]:

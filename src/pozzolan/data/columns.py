@@ -1,0 +1,191 @@
+"""Choosing the inputs, and turning their cells and the target's into numbers."""
+
+import numpy as np
+import pandas as pd
+
+from pozzolan.data.cells import (
+    as_labels,
+    as_positions,
+    categories_of,
+    fold,
+    is_text,
+    mostly_text,
+    only_numbers,
+)
+from pozzolan.data.headers import listing
+from pozzolan.data.meaning import Meaning, read_header
+from pozzolan.data.schema import AGGREGATES, INGREDIENTS, NEVER_NEGATIVE, Column, Conversion, Role, Target
+from pozzolan.data.sheet import Sheet
+from pozzolan.data.spec import DataSpec
+from pozzolan.data.specimens import to_cylinder
+from pozzolan.data.units import quantity
+from pozzolan.errors import PozzolanError
+
+MISSING_CODES = (-1, -9, -99, -999, -9999)
+MOST_CATEGORIES = 60
+MOST_CLASSES = 50
+FEW_LEVELS = 12
+
+
+def reasons_to_ignore(sheet: Sheet, spec: DataSpec) -> dict[str, str]:
+    """Each column that is neither the target nor an input, and why. The sheet's rows all have a target."""
+    asked, refused = sheet.find_all(spec.inputs), sheet.find_all(spec.ignore)
+    if clash := [name for name in (*asked, sheet.target) if name in refused or asked.count(sheet.target)]:
+        raise PozzolanError(f"{clash[0]!r} can be only one of --target, --input and --ignore.")
+    chosen = dict.fromkeys(refused, "left out on request")
+    chosen |= {name: "labels the mixes" for name in sheet.find_all([spec.mix]) if name not in asked}
+    chosen |= {name: "names the source" for name in sheet.find_all([spec.source]) if name not in asked}
+    trusted = [*sheet.find_all(spec.categories), *sheet.find_all(spec.roles)]
+    numeric = [name for name in sheet.having(*INGREDIENTS, Role.WATER_BINDER) if name != sheet.target]
+    recipes = len(sheet.cells[numeric].drop_duplicates()) if len(numeric) > 2 else len(sheet.cells)
+    reasons = {}
+    for name, meaning in sheet.meanings.items():
+        column = sheet.cells[name]
+        if name == sheet.target:
+            continue
+        reason = chosen.get(name) or (
+            "is empty in the rows that have a target" if not column.count() else None
+        )
+        if not reason and name not in asked:
+            reason = _reason(meaning, sheet.meanings[sheet.target], has_amounts=bool(numeric))
+            levels = column.nunique()
+            is_label = levels > MOST_CATEGORIES or (levels > FEW_LEVELS and levels >= 0.8 * recipes)
+            if not reason and name not in trusted and is_label and mostly_text(column):
+                reason = f"is text with {levels} different values, like an identifier"
+        if reason:
+            reasons[name] = reason
+    return reasons
+
+
+def _reason(meaning: Meaning, target: Meaning, has_amounts: bool) -> str | None:
+    if meaning.role == Role.IDENTIFIER:
+        return "is a note or a date" if meaning.has("note") else "is an identifier"
+    if meaning.role == Role.SOURCE:
+        return "names the source"
+    if meaning.role != Role.RESULT:
+        return None
+    if meaning.has("deviation"):
+        return "is the spread of a result"
+    if meaning.has("estimate", "result.footprint"):
+        return "is a calculated result"
+    if meaning.has("replicate") or (
+        meaning.tags - {"mean"} == target.tags - {"mean"} and meaning.age == target.age
+    ):
+        return "is a replicate of a result" if meaning.has("replicate") else "repeats the target"
+    if meaning.has("result.nondestructive") and not has_amounts:
+        return None  # a table of soundings alone is there to predict from them
+    return "is another measured result (--input would use it)"
+
+
+def read_input(sheet: Sheet, name: str, spec: DataSpec) -> tuple[Column, np.ndarray]:
+    """A column's description, and its values with NaN where they are blank or coded as missing."""
+    meaning, cells = sheet.meanings[name], sheet.cells[name]
+    role = None if meaning.role in (Role.SOURCE, Role.IDENTIFIER) else meaning.role
+    column = Column(
+        name=name, role=role, unit=meaning.unit, aliases=meaning.aliases, optional=meaning.optional
+    )
+    if name in sheet.find_all(spec.categories) or _is_category(meaning, cells):
+        labels = as_labels(cells.to_numpy())
+        categories = categories_of(labels)
+        role = None if role in NEVER_NEGATIVE else role
+        return column.model_copy(update={"categories": categories, "role": role}), as_positions(
+            labels, categories
+        )
+    values = sheet.numbers(name, spec.missing_words)
+    code = _missing_code(sheet, name, values, spec)
+    overrides = {sheet.find(key): value for key, value in spec.blank_is_zero.items()}
+    update = {"missing_code": code, "blank_is_zero": overrides.get(name, _may_be_absent(sheet, name))}
+    return column.model_copy(update=update), np.where(values == code, np.nan, values)
+
+
+def _is_category(meaning: Meaning, cells: pd.Series) -> bool:
+    if mostly_text(cells):
+        return True
+    if meaning.role in NEVER_NEGATIVE or meaning.unit or not 0 < cells.nunique() <= FEW_LEVELS:
+        return False
+    is_coded = meaning.has("type", "shape") and not (only_numbers(cells) % 1).any()
+    return is_coded or bool(is_text(cells.to_numpy()).any())
+
+
+def _may_be_absent(sheet: Sheet, name: str) -> bool:
+    """Whether a blank means that none was used: so for slag, but not for water or the only sand."""
+    role = sheet.meanings[name].role
+    if role in (Role.CEMENT, Role.WATER, *AGGREGATES):
+        kin = [other for other in sheet.having(role) if other != name]
+        stood_in = sheet.cells.loc[sheet.cells[name].isna(), kin].notna().any(axis=1)
+        return bool(kin) and (stood_in.mean() > 0.5 if len(stood_in) else role != Role.WATER)
+    return role in INGREDIENTS
+
+
+def _missing_code(sheet: Sheet, name: str, values: np.ndarray, spec: DataSpec) -> float | None:
+    overrides = {sheet.find(key): value for key, value in spec.missing_codes.items()}
+    if name in overrides:
+        return overrides[name]
+    meaning, negatives = sheet.meanings[name], np.unique(values[values < 0])
+    if len(negatives) != 1 or negatives[0] not in MISSING_CODES:
+        return None
+    is_cold = quantity(meaning.unit) == "temperature" or meaning.has("condition.temperature")
+    is_coded_level = meaning.role not in NEVER_NEGATIVE and np.isin(values[values >= 0], (0, 0.5, 1)).all()
+    may_be_real = is_cold or is_coded_level or (name == sheet.target and not meaning.is_strength)
+    return None if may_be_real and negatives[0] > -99 else float(negatives[0])
+
+
+def read_target(sheet: Sheet, spec: DataSpec) -> tuple[Target, np.ndarray]:
+    """The target's description, and its measured numbers or class positions, with NaN where there is none."""
+    name, meaning = sheet.target, sheet.meanings[sheet.target]
+    target = Target(name=name, unit=meaning.unit, aliases=meaning.aliases, gathered=sheet.gathered)
+    labels = as_labels(sheet.cells[name].to_numpy())
+    labels[np.isin([fold(text) for text in labels], [fold(word) for word in spec.missing_words])] = ""
+    classes = categories_of(labels)
+    if not classes:
+        raise PozzolanError(
+            f"No row of {sheet.name} has a value of {name!r}, so there is nothing to learn from."
+        )
+    is_words = mostly_text(sheet.cells[name][labels != ""])
+    is_measure = quantity(meaning.unit) == "stress" and classes != ("0", "1")
+    if spec.threshold is None and (is_words or (len(classes) == 2 and not is_measure)):
+        if len(classes) > MOST_CLASSES:
+            raise PozzolanError(
+                f"{name!r} is text with {len(classes)} different values, such as {listing(classes, 3)}. "
+                f"A target is a number or at most {MOST_CLASSES} classes. Name another with --target."
+            )
+        return target.model_copy(update={"classes": classes}), as_positions(labels, classes)
+    values = sheet.numbers(name, spec.missing_words)
+    code = _missing_code(sheet, name, values, spec)
+    values = np.where(values == code, np.nan, values)
+    column, shapes = _specimens(sheet)
+    found = (
+        {shapes.get(label) for label in as_labels(sheet.cells[column].to_numpy())[~np.isnan(values)]}
+        if column
+        else set()
+    )
+    shape = found.pop() if len(found) == 1 and None not in found else None if column else meaning.shape
+    shape, conversion = spec.specimen or shape, None
+    if spec.to_cylinder:
+        if quantity(meaning.unit) != "stress" or not (column or shape):
+            raise PozzolanError(
+                f"To convert {name!r} to cylinders it needs a unit of strength, and a column of specimen shapes. "
+                "Set `units`, or `specimen` if all of the specimens are alike."
+            )
+        conversion = Conversion(
+            factors=spec.cylinder_factors, shape=shape, column=column, labels=tuple(shapes.items())
+        )
+        labels = as_labels(sheet.cells[column].to_numpy()) if column else np.full(len(values), "")
+        values, shape = to_cylinder(values, meaning.unit, labels, conversion, sheet.place), "cylinder"
+    update = {
+        "missing_code": code,
+        "is_strength": meaning.is_strength,
+        "specimen": None if shape == "prism" else shape,
+        "age": meaning.age,
+        "conversion": conversion,
+    }
+    return target.model_copy(update=update), values
+
+
+def _specimens(sheet: Sheet) -> tuple[str | None, dict]:
+    """The column that names the specimens' shapes, if there is one, and the shape that each label means."""
+    for name in sheet.having(Role.SPECIMEN):
+        labels = categories_of(as_labels(sheet.cells[name].dropna().unique()))
+        if shapes := {text: shape for text in labels if (shape := read_header(text).shape)}:
+            return name, shapes
+    return None, {}

@@ -1,0 +1,151 @@
+"""Fitting a table of new rows to the schema that a model was trained with."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from pozzolan.data.cells import as_labels, as_numbers, as_positions, fold
+from pozzolan.data.headers import closest, listing, suggest
+from pozzolan.data.reading import Table
+from pozzolan.data.schema import NEVER_NEGATIVE, Column, Header, Schema, Target
+from pozzolan.data.specimens import to_cylinder
+from pozzolan.data.units import PER_VOLUME, convert, convertible, parse_unit, split_unit
+from pozzolan.errors import PozzolanError
+
+
+class Match(NamedTuple):
+    """Where a column stands in a table, and the unit that it has there."""
+
+    position: int
+    header: str
+    unit: str | None
+
+
+def conform(table: Table, schema: Schema) -> tuple[np.ndarray, np.ndarray]:
+    """The table's rows as the schema's matrix, and a warning for each row, empty if there is none."""
+    headers = tuple(table.values.columns)
+    matches = _match_all(table.name, headers, tuple(table.units.items()), schema.inputs)
+    cells = table.values.to_numpy()
+    X = np.empty((len(cells), len(schema.inputs)))
+    warnings = np.full(len(cells), "", dtype=object)
+
+    def warn(rows: np.ndarray, text: str | np.ndarray) -> None:
+        warnings[rows] += np.where(warnings[rows] == "", "", "; ").astype(object) + text
+
+    for i, (column, match) in enumerate(zip(schema.inputs, matches, strict=True)):
+        own = cells[:, match.position] if match else np.full(len(cells), np.nan)
+        if column.categories:
+            labels = as_labels(own)
+            X[:, i] = as_positions(labels, column.categories)
+            blank = labels == ""
+            if (unseen := np.isnan(X[:, i]) & ~blank).any():
+                warn(unseen, f"{column.name} '" + labels[unseen] + "' was not seen in training")
+        else:
+            numbers = as_numbers(own, match.header if match else "", _place(table), schema.missing_words)
+            blank = np.isnan(numbers)
+            if column.missing_code is not None and (coded := numbers == column.missing_code).any():
+                numbers[coded] = np.nan
+                warn(coded, f"{column.name} is {column.missing_code:g}, taken as missing")
+            if match and column.role in NEVER_NEGATIVE and (numbers < 0).any():
+                row = int((numbers < 0).argmax())
+                where = f"{_place(table)(row)}, column {match.header!r}"
+                raise PozzolanError(
+                    f"{where}: {numbers[row]:g} is negative, which an amount or an age cannot be."
+                )
+            X[:, i] = convert(numbers, match.unit, column.unit) if match else numbers
+        if blank.any():
+            X[blank, i] = 0 if column.blank_is_zero else np.nan
+            warn(blank, f"{column.name} is blank, taken as {0 if column.blank_is_zero else 'missing'}")
+    return X, warnings
+
+
+def measured(table: Table, schema: Schema) -> np.ndarray:
+    """The table's measured targets, in the schema's unit or as class positions, and NaN where absent."""
+    target = schema.target
+    match = find_column(table, target)
+    if match is None:
+        hint = suggest(target.name, list(table.values))
+        raise PozzolanError(f"{table.name} has no column {target.name!r} of measured results. {hint}")
+    cells = table.values[match.header].to_numpy()
+    if target.classes:
+        labels = as_labels(cells)
+        positions = as_positions(labels, target.classes)
+        blank = np.isin([fold(text) for text in labels], ["", *map(fold, schema.missing_words)])
+        if not (strange := np.isnan(positions) & ~blank).any():
+            return positions
+        if target.threshold is None:
+            row = int(strange.argmax())
+            where = f"{_place(table)(row)}, column {match.header!r}"
+            raise PozzolanError(
+                f"{where}: {labels[row]!r} is not one of the classes {listing(target.classes)}."
+            )
+    numbers = as_numbers(cells, match.header, _place(table), schema.missing_words)
+    numbers = convert(np.where(numbers == target.missing_code, np.nan, numbers), match.unit, target.unit)
+    if conversion := target.conversion:
+        specimens = find_column(table, Column(name=conversion.column)) if conversion.column else None
+        if conversion.column and not specimens:
+            raise PozzolanError(
+                f"{table.name} needs the column {conversion.column!r} to convert its strengths."
+            )
+        labels = (
+            as_labels(table.values[specimens.header].to_numpy()) if specimens else np.full(len(cells), "")
+        )
+        numbers = to_cylinder(numbers, target.unit, labels, conversion, _place(table))
+    return (
+        numbers
+        if target.threshold is None
+        else np.where(np.isnan(numbers), np.nan, numbers >= target.threshold)
+    )
+
+
+def find_column(table: Table, column: Column | Target) -> Match | None:
+    return _match(table.name, tuple(table.values.columns), table.units, column, set())
+
+
+def _place(table: Table) -> Callable[[int], str]:
+    return lambda row: f"{table.name}, row {table.values.index[row]}"
+
+
+@lru_cache(maxsize=32)
+def _match_all(
+    name: str, headers: tuple[str, ...], units: tuple[tuple[str, str], ...], inputs: tuple[Column, ...]
+) -> list[Match | None]:
+    # A header that is plainly one input's cannot stand in for a missing one, as "Slag (%)" for "Slag (kg)".
+    names = [column.name for column in inputs]
+    owners = {header: closest(header, names) for header in headers}
+    matches = []
+    for column in inputs:
+        taken = {header for header, owner in owners.items() if owner and column.name not in owner}
+        matches.append(_match(name, headers, dict(units), column, taken))
+    if missing := [c.name for c, match in zip(inputs, matches, strict=True) if not match and not c.optional]:
+        hint = suggest(missing[0], headers, taken=[header for header in headers if owners[header]])
+        raise PozzolanError(f"{name} has no column {listing(missing)}, which the model needs. {hint}")
+    return matches
+
+
+def _match(
+    name: str, headers: tuple[str, ...], units: dict[str, str], column: Column | Target, taken: set[str]
+) -> Match | None:
+    known = (Header(name=column.name, unit=column.unit), *column.aliases)
+    free = [header for header in headers if header not in taken]
+    for wanted in sorted(known, key=lambda header: header.name not in headers):
+        found = closest(wanted.name, headers if wanted.name in headers else free)
+        if len(found) > 1:
+            raise PozzolanError(f"{name} has {listing(found)}, and any could be {column.name!r}. Keep one.")
+        if found:
+            return Match(headers.index(found[0]), found[0], _unit(name, found[0], units, wanted))
+    return None
+
+
+def _unit(name: str, header: str, units: dict[str, str], wanted: Header) -> str | None:
+    stated = split_unit(header)[1] or parse_unit(units.get(header, ""))
+    if stated is None or wanted.unit is None or stated == split_unit(wanted.name)[1]:
+        return wanted.unit
+    for unit in (stated, PER_VOLUME.get(stated)):
+        if convertible(unit, wanted.unit):
+            return unit
+    raise PozzolanError(
+        f"{name}, column {header!r}: {stated} cannot be converted to the model's {wanted.unit}."
+    )

@@ -1,0 +1,59 @@
+"""Finding a column by its name, whatever its case, spacing or unit."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Container, Iterable, Sequence
+from functools import lru_cache
+
+from pozzolan.data.units import split_unit
+
+
+def plain(text: str) -> str:
+    """Text in lower case, without accents."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("ı", "i"))
+    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return unicodedata.normalize("NFC", bare).translate({ord("ي"): "ی", ord("ك"): "ک"})
+
+
+@lru_cache(maxsize=4096)
+def squeeze(text: str) -> str:
+    """Only the letters and digits of a text."""
+    return re.sub(r"[\W_]", "", plain(text)) or text.strip()
+
+
+def closest(name: str, headers: Iterable[str]) -> list[str]:
+    """The headers that are this name, by the strictest likeness that any of them has."""
+    headers = list(headers)
+    if name in headers:
+        return [name]
+    stem, unit = split_unit(name)
+    tests = (
+        lambda header: header.casefold().split() == name.casefold().split(),
+        lambda header: _stem(header) == _stem(name) and split_unit(header)[1] == unit,
+        lambda header: squeeze(header) == squeeze(name),
+        lambda header: _stem(header) == _stem(name),
+        lambda header: squeeze(stem) == _before_brackets(header) or _stem(header) == _before_brackets(name),
+    )
+    return next(filter(None, ([header for header in headers if test(header)] for test in tests)), [])
+
+
+def suggest(name: str, headers: Sequence[str], taken: Container[str] = ()) -> str:
+    """A sentence for an error about a column that is not there."""
+    stems = {_stem(header): header for header in headers if header not in taken}
+    if near := difflib.get_close_matches(_stem(name), stems, n=1):
+        return f"Did you mean {stems[near[0]]!r}?"
+    return f"The columns are {listing(headers, 30)}."
+
+
+def listing(names: Sequence[str], most: int = 8) -> str:
+    shown = ", ".join(map(repr, names[:most]))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+
+
+def _stem(header: str) -> str:
+    return squeeze(split_unit(header)[0] or header)
+
+
+def _before_brackets(header: str) -> str:
+    return squeeze(re.split(r"(?<=.)[(\[]", header)[0])

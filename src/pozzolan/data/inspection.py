@@ -1,0 +1,92 @@
+"""How a table was understood and what was found in it. Its JSON is what `pozzolan inspect --json` prints."""
+
+import numpy as np
+
+from pozzolan.data.schema import Column, Role, Target
+from pozzolan.record import Record
+
+
+class Finding(Record):
+    """`count` rows are concerned, and `rows` lists the first of them. `excluded` rows are not trained on."""
+
+    kind: str
+    message: str
+    rows: tuple[str, ...] = ()
+    count: int = 0
+    excluded: bool = False
+
+
+class Statistics(Record):
+    name: str
+    unit: str | None = None
+    min: float | None = None
+    mean: float | None = None
+    sd: float | None = None
+    max: float | None = None
+
+
+class InputSummary(Statistics):
+    role: Role | None = None
+    missing: int = 0
+    categories: tuple[str, ...] | None = None
+
+
+class TargetSummary(Statistics):
+    classes: dict[str, int] | None = None
+    specimen: str | None = None
+
+
+class Ignored(Record):
+    name: str
+    reason: str
+
+
+class Inspection(Record):
+    """Counts and statistics cover every row that has a target, flagged or not."""
+
+    rows: int
+    mixes: int
+    target: TargetSummary
+    inputs: tuple[InputSummary, ...]
+    ignored: tuple[Ignored, ...]
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+    source: str | None = None
+
+
+def summarise_input(column: Column, values: np.ndarray) -> InputSummary:
+    summary = InputSummary(
+        name=column.name,
+        role=column.role,
+        unit=column.unit,
+        missing=int(np.isnan(values).sum()),
+        categories=column.categories,
+    )
+    return summary if column.categories else summary.model_copy(update=_statistics(values))
+
+
+def summarise_target(target: Target, measured: np.ndarray, y: np.ndarray) -> TargetSummary:
+    """With a threshold, the statistics are of the `measured` numbers. Classes that are numbers have them too."""
+    summary = TargetSummary(name=target.name, unit=target.unit, specimen=target.specimen)
+    if target.classes:
+        counts = np.bincount(y, minlength=len(target.classes)).tolist()
+        summary = summary.model_copy(update={"classes": dict(zip(target.classes, counts, strict=True))})
+        if target.threshold is None:
+            try:
+                measured = np.array(target.classes, dtype=float)[y]
+            except ValueError:
+                return summary
+    return summary.model_copy(update=_statistics(measured))
+
+
+def _statistics(values: np.ndarray) -> dict[str, float]:
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return {}
+    sd = known.std(ddof=1) if len(known) > 1 else 0
+    return {
+        "min": float(known.min()),
+        "mean": float(known.mean()),
+        "sd": float(sd),
+        "max": float(known.max()),
+    }

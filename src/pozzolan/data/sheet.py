@@ -1,0 +1,48 @@
+"""A table on its way to becoming a dataset: its cells, and what has been understood of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pozzolan.data.cells import as_numbers
+from pozzolan.data.headers import closest, listing
+from pozzolan.data.meaning import Meaning
+from pozzolan.data.schema import Measurement, Role
+from pozzolan.errors import PozzolanError
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`cells` is indexed by origins like "mixes.csv:12". `gathered` are the columns that became `target`."""
+
+    name: str
+    cells: pd.DataFrame
+    meanings: dict[str, Meaning]
+    notes: tuple[str, ...] = ()
+    target: str = ""
+    gathered: tuple[Measurement, ...] = ()
+
+    def find(self, name: str | None) -> str | None:
+        """The column that the user means by a name, which may be its header in any of the files."""
+        columns = {alias.name: own for own, meaning in self.meanings.items() for alias in meaning.aliases}
+        columns |= {own: own for own in self.meanings}
+        found = list(dict.fromkeys(columns[header] for header in closest(name, columns))) if name else []
+        if len(found) > 1:
+            raise PozzolanError(
+                f"In {self.name}, {name!r} could be any of {listing(found)}. Give the whole header."
+            )
+        return found[0] if found else None
+
+    def find_all(self, names: Iterable[str | None]) -> list[str]:
+        return [column for name in names if (column := self.find(name))]
+
+    def having(self, *roles: Role) -> list[str]:
+        return [name for name, meaning in self.meanings.items() if meaning.role in roles]
+
+    def numbers(self, name: str, missing_words: Iterable[str]) -> np.ndarray:
+        return as_numbers(self.cells[name].to_numpy(), name, self.place, missing_words)
+
+    def place(self, row: int) -> str:
+        return ", row ".join(self.cells.index[row].rsplit(":", 1))

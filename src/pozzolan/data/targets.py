@@ -1,0 +1,114 @@
+"""Finding what is to be predicted, and the columns that only restate it."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from pozzolan.data.cells import mostly_text
+from pozzolan.data.headers import listing, squeeze, suggest
+from pozzolan.data.schema import Measurement, Role
+from pozzolan.data.sheet import Sheet
+from pozzolan.data.spec import DataSpec
+from pozzolan.errors import PozzolanError
+
+
+def choose_target(sheet: Sheet, spec: DataSpec) -> Sheet:
+    """The sheet with its `target` set, or with the columns to be `gathered` into one."""
+    if target := sheet.find(spec.target):
+        return _mark_replicates(replace(sheet, target=target), spec)
+    sheet = _mark_replicates(sheet, spec)
+    spoken_for = sheet.find_all((*spec.ignore, *spec.inputs, spec.mix, spec.source))
+    free = {n: m for n, m in sheet.meanings.items() if n not in spoken_for and sheet.cells[n].count()}
+    results = [n for n, m in free.items() if m.role == Role.RESULT and not m.has("deviation", "estimate")]
+    strengths = [n for n in results if free[n].is_strength and not mostly_text(sheet.cells[n])]
+    strengths = [name for name in strengths if not free[name].has("other_strength")]
+    tiers = (
+        [name for name in strengths if free[name].has("compressive")],
+        [name for name in strengths if free[name].has("strength")],
+        [name for name, meaning in free.items() if meaning.tags in ({"target"}, {"type"}, {"specified"})],
+        [name for name in results if not free[name].has("result.footprint")],
+    )
+    candidates = _distinct(sheet, next(filter(None, tiers), []))
+    if len(candidates) == 1 and not free[candidates[0]].has("type", "specified"):
+        note = f"The target is taken to be {candidates[0]!r}. --target names another."
+        return _mark_replicates(replace(sheet, target=candidates[0], notes=(*sheet.notes, note)), spec)
+    if len(candidates) > 1 and set(candidates) <= set(strengths) and _can_gather(sheet, candidates):
+        return replace(sheet, gathered=tuple(measurement(sheet, name) for name in candidates))
+    unexplained = [name for name, meaning in free.items() if meaning.role is None]
+    options = list(dict.fromkeys([*candidates, *results])) or unexplained[::-1] or list(free)
+    if spec.target:
+        hint = suggest(spec.target, list(sheet.meanings))
+        raise PozzolanError(f"{sheet.name} has no column {spec.target!r} to be the --target. {hint}")
+    raise PozzolanError(
+        f"It is not evident what to predict from {sheet.name}. Name one of {listing(options, 20)} with --target."
+    )
+
+
+def measurement(sheet: Sheet, name: str) -> Measurement:
+    meaning = sheet.meanings[name]
+    return Measurement(name=name, unit=meaning.unit, age=meaning.age, specimen=meaning.shape)
+
+
+def _distinct(sheet: Sheet, names: list[str]) -> list[str]:
+    """For each age and shape, the mean rather than its replicates, in one unit."""
+    if sheet.having(Role.AGE):
+        names = [name for name in names if sheet.meanings[name].age is None] or names
+    tests = defaultdict(list)
+    for name in names:
+        tests[sheet.meanings[name].age, sheet.meanings[name].shape].append(name)
+    kept = []
+    for alike in tests.values():
+        alike = [name for name in alike if sheet.meanings[name].has("mean")] or alike
+        first = sheet.meanings[alike[0]]
+        restated = [n for n in alike if (m := sheet.meanings[n]).tags == first.tags and m.unit != first.unit]
+        kept += [name for name in alike if name not in restated]
+    # "Cube 1" and "Cube 2" beside a plain "Mean" are still its replicates.
+    return [name for name in kept if not sheet.meanings[name].has("replicate")] or kept
+
+
+def _can_gather(sheet: Sheet, names: list[str]) -> bool:
+    """Whether the columns differ only in their age, their specimen or the number of the replicate."""
+    meanings = [sheet.meanings[name] for name in names]
+    aged = {meaning.age is not None for meaning in meanings}
+    if len(aged) > 1 or (aged == {True} and sheet.having(Role.AGE)):
+        return False
+    tests = {(meaning.age, meaning.shape) for meaning in meanings}
+    return len({(m.age, m.shape, _unnumbered(n)) for n, m in zip(names, meanings, strict=True)}) == len(tests)
+
+
+def _mark_replicates(sheet: Sheet, spec: DataSpec) -> Sheet:
+    """Numbered columns whose mean is a result are its replicates, whatever they are called. So is their spread."""
+    numbers = sheet.cells.select_dtypes(float)
+    fixed = [sheet.target, *sheet.find_all(spec.roles)]
+    results = [name for name in (sheet.target, *sheet.having(Role.RESULT)) if name in sheet.cells]
+    families = defaultdict(list)
+    for name in numbers:
+        if sheet.meanings[name].role in (None, Role.RESULT, Role.IDENTIFIER) and name != sheet.target:
+            families[_unnumbered(name), sheet.meanings[name].age].append(name)
+    meanings = dict(sheet.meanings)
+    for family in (family for family in families.values() if len(family) > 1):
+        tests = numbers[family]
+        means = (pd.to_numeric(sheet.cells[name], errors="coerce") for name in results if name not in family)
+        if not any(_agree(mean, tests.mean(axis=1), 0.01) for mean in means):
+            continue
+        deviations = [tests.std(axis=1, ddof=lost) for lost in (0, 1)]
+        spreads = [*deviations, tests.max(axis=1) - tests.min(axis=1)]
+        spreads += [scale * deviation / tests.mean(axis=1) for deviation in deviations for scale in (1, 100)]
+        for name in numbers.columns.difference(fixed):
+            is_spread = meanings[name].role is None and any(_agree(numbers[name], s, 0.06) for s in spreads)
+            if name in family or is_spread:
+                tag = "replicate" if name in family else "deviation"
+                meanings[name] = replace(meanings[name], role=Role.RESULT, tags=meanings[name].tags | {tag})
+    return replace(sheet, meanings=meanings)
+
+
+def _agree(first: pd.Series, second: pd.Series, tolerance: float) -> bool:
+    both = first.notna() & second.notna() & (second != 0)
+    return both.sum() >= 3 and np.isclose(first[both], second[both], rtol=tolerance).mean() > 0.6
+
+
+def _unnumbered(name: str) -> str:
+    return squeeze(re.sub(r"\d+|(?<=[\s_-])(?:[A-Fa-f]|I{1,3})\b", "", name))

@@ -1,0 +1,80 @@
+"""The concepts that the words of a header stand for, in any of the vocabulary's languages."""
+
+import re
+from collections import defaultdict
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import accumulate, pairwise
+
+import yaml
+
+from pozzolan.data.headers import plain
+
+UNKNOWN = "unknown"
+FOUND_INSIDE_WORDS = 5  # letters
+
+_UNSPACED = re.compile(r"[\u2e80-\ud7ff]")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+
+
+@lru_cache(maxsize=4096)
+def concepts(text: str) -> tuple[str, ...]:
+    """The concepts in a text, in order, and then `UNKNOWN` if any whole word is not in the vocabulary."""
+    words = _words(text)
+    letters = "".join(words)
+    breaks = {0, *accumulate(map(len, words))}
+    terms, known = [], [False] * len(letters)
+    start = 0
+    while start < len(letters):
+        if term := _longest_term(letters, start, breaks, follows_term=start > 0 and known[start - 1]):
+            terms.append(term)
+            known[start : start + len(term)] = [True] * len(term)
+        start += len(term or " ")
+    alone = [word for word in words if len(word) == 1 and word.isascii() and word.isalpha()]
+    found = [
+        concept for term in terms if term not in alone for concept in _terms()[term] if concept != "neutral"
+    ]
+    spans = pairwise(sorted(breaks))
+    if any(
+        end - start > 1 and letters[start].isalpha() and not any(known[start:end]) for start, end in spans
+    ):
+        found.append(UNKNOWN)
+    return tuple(_terms().get(alone[0], ()) if not found and len(alone) == 1 else found)
+
+
+def _longest_term(letters: str, start: int, breaks: set[int], follows_term: bool) -> str | None:
+    for term in reversed(_terms_starting(letters[start:])):
+        end = start + len(term)
+        if _UNSPACED.search(term) or (start in breaks and end in breaks):
+            return term
+        if len(term) >= FOUND_INSIDE_WORDS:
+            # It may begin inside a word, but is not pieced together from the ends of two.
+            if start in breaks or breaks.isdisjoint(range(start + 1, end)):
+                return term
+        elif len(term) > 2 and breaks.isdisjoint(range(start + 1, end)):
+            # A short term may be run together with a long one, as in "sandcontent" and "curingtemp".
+            leads = start in breaks and any(
+                len(t) >= FOUND_INSIDE_WORDS for t in _terms_starting(letters[end:])
+            )
+            if leads or (follows_term and end in breaks):
+                return term
+    return None
+
+
+def _terms_starting(letters: str) -> list[str]:
+    return [letters[:end] for end in range(1, min(len(letters), 40) + 1) if letters[:end] in _terms()]
+
+
+def _words(text: str) -> list[str]:
+    spaced = plain(_CAMEL.sub(" ", text[:200]))
+    return re.findall(r"\d+|[a-z]+|[^\W\d_a-z]+", spaced)
+
+
+@cache
+def _terms() -> dict[str, list[str]]:
+    listed = yaml.safe_load(files(__package__).joinpath("vocabulary.yaml").read_text(encoding="utf-8"))
+    terms = defaultdict(list)
+    for concept, line in listed.items():
+        for term in line.split(","):
+            terms["".join(_words(term))].append(concept)
+    return dict(terms)
