@@ -64,13 +64,13 @@ def from_frame(frame: pd.DataFrame, name: str = "the table") -> Table:
 
 def _from_grid(grid: Grid, decimal: DecimalMark | None) -> Table:
     cells, units, layout_notes = find_table(grid)
-    values, cell_units, number_notes = read_columns(cells, grid.name, decimal)
+    values, cell_units, number_notes = read_columns(cells, grid.name, decimal, grid.separator)
     notes = (*grid.notes, *layout_notes, *number_notes)
     return Table(grid.name, values, lambda: cells, units | cell_units, notes)
 
 
 def _from_frame(frame: pd.DataFrame, name: str, decimal: DecimalMark | None) -> Table:
-    check_shape(*frame.shape, name)
+    check_shape(len(frame), len(frame.columns), name)
     labels = (" ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in frame)
     headers, notes = distinct_names(list(labels))
     rows = pd.RangeIndex(1, len(frame) + 1)

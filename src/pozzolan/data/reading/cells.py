@@ -98,7 +98,7 @@ def kind_of(cell: Cell) -> Kind:
 def as_cell(value: object) -> Cell:
     """A workbook's or a frame's value as a number or as text."""
     if isinstance(value, str):
-        return value.strip()
+        return unicodedata.normalize("NFC", value.strip())
     if isinstance(value, float | np.floating | decimal.Decimal):
         return "" if math.isnan(value) else float(value)
     if isinstance(value, int | np.integer) and not isinstance(value, bool):

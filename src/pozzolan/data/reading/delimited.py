@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -16,19 +17,31 @@ from pozzolan.errors import PozzolanError
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 # Left open, the choice falls on rare code pages, since a table has too few words to tell them apart.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "gbk", "cp932", "mac_roman"]
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "gbk", "cp932"]
+_NOT_A_TABLE = re.compile(r'[\x01-\x08]|\A\s*(<[?!]|<html|<table|%PDF|\{\s*"|\[\s*\{)', re.IGNORECASE)
 _SAMPLE = 200_000
+_MOST_LINE_ENDS = 2_200_000  # Excel may save all of a sheet's million rows, blank
 
 
 def read_delimited(content: bytes, name: str) -> Grid:
+    encoding = _encoding(content)
+    text = content.decode(encoding, errors="replace").replace("\0", "").lstrip("\ufeff").rstrip("\x1a")
+    if _NOT_A_TABLE.search(text[:_SAMPLE]):
+        raise PozzolanError(f"{name} is not CSV, a workbook or Parquet. Save it as CSV or .xlsx.")
+    notes = () if encoding == "utf-8" else (f"The text was read as {encoding}.",)
+    return split_text(unicodedata.normalize("NFC", text), name, notes)
+
+
+def _encoding(content: bytes) -> str:
+    # Asked about valid UTF-8 with few accents, charset-normalizer often prefers a code page.
+    if content.decode(errors="ignore").encode() == content and 10 * content.count(0) <= len(content):
+        return "utf-8"
     from charset_normalizer import from_bytes
 
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    text = str(decoded).lstrip("\ufeff").rstrip("\x1a\0")
-    if decoded is None or "\0" in text or re.match(r"\s*(<[?!]|<html|<table|%PDF|\{\s*\"|\[\s*\{)", text, re.I):
-        raise PozzolanError(f"{name} is not CSV, a workbook or Parquet. Save it as CSV or .xlsx.")
-    encoding = decoded.encoding.replace("_", "-")
-    return split_text(text, name, () if encoding == "utf-8" else (f"The text was read as {encoding}.",))
+    # It also takes the lone byte of m³ or °C for Cyrillic or CJK, whose words are runs of such bytes.
+    candidates = _ENCODINGS if re.search(rb"[\x80-\xff]{3}|\0", content) else ["cp1252"]
+    match = from_bytes(content, cp_isolation=candidates).best()
+    return match.encoding.replace("_", "-") if match else "cp1252"
 
 
 def split_text(text: str, name: str, notes: tuple[str, ...]) -> Grid:
@@ -36,8 +49,13 @@ def split_text(text: str, name: str, notes: tuple[str, ...]) -> Grid:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = _separator(text[:_SAMPLE])
-    rows, lines, width = [], [], 0
+    if (line_count := text.count("\n") + text.count("\r")) > _MOST_LINE_ENDS:
+        check_shape(line_count, 1, name)
+    rows, lines, width, blank_rows = [], [], 0, 0
     for line, row in _records(text, separator, name):
+        if not any(row):
+            blank_rows += 1
+            continue
         rows.append(row)
         lines.append(line)
         width = max(width, len(row))
@@ -45,14 +63,14 @@ def split_text(text: str, name: str, notes: tuple[str, ...]) -> Grid:
     fields = np.array([len(row) for row in rows], dtype=int)
     cells = np.full((len(rows), width), "", dtype=object)
     cells[np.arange(width) < fields[:, None]] = np.array([cell for row in rows for cell in row], dtype=object)
-    if separator == " " and len(set(fields[fields > 0])) > 1:
+    if separator == " " and len(set(fields)) > 1:
         raise PozzolanError(
             f"{name} has only spaces between its columns, and not the same number of cells in every line. "
             "Save it with commas, semicolons or tabs."
         )
     if separator != ",":
         notes = (*notes, f"Columns are separated by {_SEPARATORS.get(separator, repr(separator))}.")
-    return Grid(name, cells, np.array(lines, dtype=int), notes, fields)
+    return Grid(name, cells, np.array(lines, dtype=int), notes, separator, fields, blank_rows)
 
 
 def unpack_single_column(grid: Grid) -> Grid:
@@ -63,7 +81,9 @@ def unpack_single_column(grid: Grid) -> Grid:
     lines = grid.cells[filled]
     if not all(isinstance(line, str) and re.search("[,;\t].*[,;\t]", line) for line in lines[-2:]):
         return grid
-    return split_text("\n".join(map(str, grid.cells[:, filled.any(axis=0).argmax()])), grid.name, grid.notes)
+    by_line = dict(zip(grid.lines[filled.any(axis=1)], map(str, lines), strict=True))
+    text = "\n".join(by_line.get(line, "") for line in range(1, grid.lines[-1] + 1))
+    return split_text(text, grid.name, grid.notes)
 
 
 def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:

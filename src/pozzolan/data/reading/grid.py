@@ -23,7 +23,9 @@ class Grid:
     cells: np.ndarray  # rows by columns of stripped text, or floats where the format stores numbers
     lines: np.ndarray  # each row's number as the user sees it
     notes: tuple[str, ...] = ()
+    separator: str | None = None
     fields: np.ndarray | None = None  # in delimited text, how many fields each row has
+    blank_rows: int = 0  # those already left out of `cells`
 
     @cached_property
     def kinds(self) -> np.ndarray:

@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 
 from pozzolan.data.reading.cells import as_text, as_word, fold
 from pozzolan.data.reading.grid import listed
-from pozzolan.data.reading.words import DAYS_IN, SHORT_SUMMARY, SUMMARY, UNIT
+from pozzolan.data.reading.words import NO_VALUE, SHORT_SUMMARY, SUMMARY, UNIT
 
 _BRACKETED = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
 _UNNAMED = re.compile(r"Unnamed: \d+(_level_\d+)?")  # what pandas saves for a blank header
-_NO_UNIT = {"", "-", "--", "/", "1"}
 
 
 def name_columns(header: np.ndarray) -> tuple[list[str], list[str]]:
@@ -21,7 +21,7 @@ def name_columns(header: np.ndarray) -> tuple[list[str], list[str]]:
     """
     rows = [[_UNNAMED.sub("", _tidy(as_text(cell))) for cell in row] for row in header]
     units = [""] * header.shape[1]
-    for above, row in zip(rows, rows[1:], strict=False):
+    for above, row in pairwise(rows):
         _take_units(row, above, units)
     stacks: list[list[str]] = [[] for _ in units]
     for level, row in enumerate(rows):
@@ -33,7 +33,7 @@ def name_columns(header: np.ndarray) -> tuple[list[str], list[str]]:
     reach_is_known = any(top and not low for top, low in zip(rows[0], rows[-1], strict=True))
     for column, stack in enumerate(stacks):
         above = [label for label in stack[:-1] if reach_is_known or any(label == row[column] for row in rows)]
-        stated = [unit for label in above for unit in _BRACKETED.findall(label) if _is_unit(unit)]
+        stated = [unit for label in above for unit in _BRACKETED.findall(label) if is_unit(unit)]
         if stated and not units[column] and not _BRACKETED.search(stack[-1]):
             units[column] = stated[-1]
 
@@ -68,8 +68,9 @@ def _tidy(label: str) -> str:
     return " ".join(label.replace("\u200b", "").replace("\ufeff", "").replace("_x000D_", " ").split())
 
 
-def _is_unit(text: str) -> bool:
-    return bool(UNIT.fullmatch(fold(text)))
+def is_unit(text: str) -> bool:
+    is_initial = len(text) == 1 and text.isupper()  # G is gravel, not grams
+    return bool(UNIT.fullmatch(fold(text))) and not is_initial
 
 
 def _take_units(row: list[str], above: list[str], units: list[str]) -> None:
@@ -79,11 +80,11 @@ def _take_units(row: list[str], above: list[str], units: list[str]) -> None:
     known = {
         column
         for column, text in bare.items()
-        if text != own[column] or fold(text) in _NO_UNIT - {"1"} or (_is_unit(text) and not text.isupper())
+        if text != own[column] or NO_VALUE.fullmatch(fold(text)) or is_unit(text)
     }
     for column, text in bare.items():
-        if column in known or (2 * len(known) >= len(own) and not text[0].isdigit()):
-            row[column], units[column] = "", "" if fold(text) in _NO_UNIT else text
+        if column in known or (2 * len(known) >= len(own) and not text[:1].isdigit()):
+            row[column], units[column] = "", "" if text.isdigit() or NO_VALUE.fullmatch(fold(text)) else text
 
 
 def _spread(row: list[str], above: list[list[str]], below: list[list[str]]) -> list[str]:
@@ -99,8 +100,8 @@ def _spread(row: list[str], above: list[list[str]], below: list[list[str]]) -> l
 
 
 def _means_little(name: str) -> bool:
-    """Whether it holds only numbers, times and words such as "mean"."""
+    """Whether it holds only numbers, units, symbols such as X1, or a word such as "mean"."""
     words = re.findall(r"[^\W\d_]+", fold(name))
     is_numbered = any(character.isdigit() for character in name)
-    counted = is_numbered and all(word in DAYS_IN or _is_unit(word) for word in words)
+    counted = is_numbered and all(word in ("x", "y") or is_unit(word) for word in words)
     return counted or as_word(name) in SUMMARY or as_word(name) in SHORT_SUMMARY

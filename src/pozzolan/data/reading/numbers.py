@@ -22,7 +22,7 @@ _TO_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ".
 
 
 def read_columns(
-    cells: pd.DataFrame, name: str, decimal: DecimalMark | None
+    cells: pd.DataFrame, name: str, decimal: DecimalMark | None, separator: str | None = None
 ) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
     """The values, the units written in cells, and notes."""
     columns = {header: _Column(header, column) for header, column in cells.items() if column.dtype == object}
@@ -37,7 +37,7 @@ def read_columns(
         if (column := columns.get(header)) is None:
             values[header] = cells[header].to_numpy()
             continue
-        values[header] = column.read(decimal or column.decimal_mark(usual, name))
+        values[header] = column.read(decimal or column.decimal_mark(usual, separator, name))
         if column.unit:
             units[header] = column.unit
         for treatment, example in column.treated.items():
@@ -107,7 +107,7 @@ class _Column:
             unit = as_typed[0] if as_typed else unit
         return unit, {}
 
-    def decimal_mark(self, usual: str | None, name: str) -> str:
+    def decimal_mark(self, usual: str | None, separator: str | None, name: str) -> str:
         """The mark with which to read cells such as 1,108, given the one that the table usually has."""
         open_cells = [cell for cell, written in self.written.items() if _AMBIGUOUS.fullmatch(written.digits)]
         if not open_cells:
@@ -124,8 +124,14 @@ class _Column:
                     return mark
         if self.votes[other]:
             return other
-        if usual or seen == "." or not self.is_numeric:
+        if usual or not self.is_numeric:
             return usual or "."
+        # The separator hints at the writer's locale, but no quantity here runs to hundreds of thousands.
+        whole_digits = max(len(text.lstrip("+-")) for text in digits) - 4
+        if seen == "." and (separator != ";" or whole_digits > 1):
+            return "."
+        if separator == "," and whole_digits < 3:
+            return "."
         raise PozzolanError(
             f"{name}, column '{self.header}': {self.locate(open_cells[0])} could be "
             f"{_number(digits[0], '.'):g} or {_number(digits[0], ','):g}. "

@@ -8,7 +8,9 @@ def _words(text: str) -> frozenset[str]:
 
 
 # These are never the name of a category.
-NO_VALUE = re.compile(r"[-‐‑‒–—―ー_.?/\\*\s]*|n/a|nan|nat|null|<na>|#[^\W\d][\w/¡ ]*[!?]|#n/?[adv]|#н/д|#+|err:\d+")
+NO_VALUE = re.compile(
+    r"[-‐‑‒–—―ー_.?/\\*\s]*|n/a|nan|nat|null|<na>|#[^\W\d][\w/¡ ]*[!?]|#n/?[adv]|#н/д|#+|err:\d+"
+)
 
 # These mean "missing" among numbers, but among words NA may be natural aggregate.
 MISSING = _words("""
@@ -32,11 +34,14 @@ SUMMARY = _words("""
     std. dev, st. dev, st dev, stdev, std, minimum, maximum, variance, mittelwert, mittel, durchschnitt,
     summe, gesamt, standardabweichung, moyenne, somme, écart-type, écart type, media, promedio, suma,
     desviación estándar, média, soma, desvio padrão, totale, gemiddelde, totaal, średnia, razem, ortalama,
-    toplam, среднее, итого, всего, сумма, 平均, 平均值, 平均値, 均值, 合计, 总计, 合計, 标准差, 標準偏差, 평균, 합계
+    toplam, среднее, итого, всего, сумма,
+    平均, 平均值, 平均値, 均值, 合计, 总计, 合計, 标准差, 標準偏差, 평균, 합계
 """)
 
 # These could also name a mix.
-SHORT_SUMMARY = _words("min, max, sd, s.d, cv, cov, n, count, range, mínimo, máximo, 最大值, 最小值, 25%, 50%, 75%")
+SHORT_SUMMARY = _words(
+    "min, max, sd, s.d, cv, cov, n, count, range, mínimo, máximo, 最大值, 最小值, 25%, 50%, 75%"
+)
 
 DATA_SHEETS = _words("""
     data, dataset, data set, database, daten, datos, dados, données, dati, dane, veri, данные, 数据, データ
@@ -58,7 +63,8 @@ DAYS_IN = {
 # Matched against folded text, in which m³ is m3.
 UNIT = re.compile(
     r"(?:(?:wt|vol|mol|m|ma|v)\.?[ -]?)?[%‰](?: ?(?:wt|vol|by \w+|of \w+|bwoc))?|[$€£¥₹]"
-    r"|(?:kg|g|lbs?|l|ml|oz|fl oz|gal|kn|n|m2|cm2|кг|л) ?[/·] ?(?:[cdm]?m\^?[23]|yd\^?3|ft\^?3|cy|cwt|kg|g|l|м3)"
+    r"|(?:kg|g|lbs?|l|ml|oz|fl oz|gal|kn|n|m2|cm2|кг|л) ?[/·] ?"
+    r"(?:[cdm]?m\^?[23]|yd\^?3|ft\^?3|cy|cwt|kg|g|l|м3)"
     r"|kg[ .·]?m-3|[kmg]pa|[pk]si|pc[fy]|kgf/cm2|kn|kg|g|lbs?|ml|[μcm]m|in|inch|inches|sec|min"
     r"|[°o˚] ?[cf]|deg ?[cf]|мпа|кг|мм|" + "|".join(sorted(DAYS_IN))
 )

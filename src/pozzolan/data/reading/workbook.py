@@ -29,7 +29,13 @@ _EVIDENTLY_LARGER = 3
 
 
 def read_workbook(content: bytes, name: str, sheet: str | None) -> Grid:
-    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import (
+        CalamineError,
+        CalamineWorkbook,
+        PasswordError,
+        SheetTypeEnum,
+        SheetVisibleEnum,
+    )
 
     try:
         odf_merges = _survey(content, name) if content.startswith(ZIP) else None
@@ -48,7 +54,6 @@ def read_workbook(content: bytes, name: str, sheet: str | None) -> Grid:
         ) from error
     title = _data_sheet(grids, name)
     grid = grids[title]
-    check_shape(len(grid.cells) - HEAD_ROWS, int(grid.kinds.any(axis=0).sum()), name)
     others = [repr(other) for other in grids if other != title and grids[other].cells.size]
     choice = f" Choose another ({listed(others)}) with --sheet." if others else ""
     return replace(grid, notes=(f"Read the sheet '{title}'.{choice}", *grid.notes))
@@ -57,7 +62,9 @@ def read_workbook(content: bytes, name: str, sheet: str | None) -> Grid:
 def _named(sheet: str, titles: list[str], name: str) -> str:
     matches = [sheet] if sheet in titles else [title for title in titles if as_word(title) == as_word(sheet)]
     if not matches:
-        raise PozzolanError(f"{name} has no sheet '{sheet}'. Give --sheet one of {listed(map(repr, titles), 30)}.")
+        raise PozzolanError(
+            f"{name} has no sheet '{sheet}'. Give --sheet one of {listed(map(repr, titles), 30)}."
+        )
     return matches[0]
 
 
@@ -70,20 +77,22 @@ def _data_sheet(grids: dict[str, Grid], name: str) -> str:
     best, *others = sorted(named or grids, key=lambda title: (-numbers[title], -grids[title].cells.size))
     if rivals := [title for title in others if _EVIDENTLY_LARGER * numbers[title] > numbers[best]]:
         sizes = (f"'{title}' ({len(grids[title].cells):,} rows)" for title in (best, *rivals))
-        raise PozzolanError(f"{name} has several sheets of data: {listed(sizes, 30)}. Choose one with --sheet.")
+        raise PozzolanError(
+            f"{name} has several sheets of data: {listed(sizes, 30)}. Choose one with --sheet."
+        )
     return best
 
 
 def _grid(book: "CalamineWorkbook", title: str, name: str, odf_merges: dict[str, list[Merge]] | None) -> Grid:
     sheet = book.get_sheet_by_name(title, load_merged_cells=odf_merges is None)
+    check_shape(sheet.height - HEAD_ROWS, sheet.width, f"{name}, sheet '{title}',")
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet.end else []
     cells = np.frompyfunc(as_cell, 1, 1)(np.array(rows, dtype=object, ndmin=2))
     merges = sheet.merged_cell_ranges if odf_merges is None else odf_merges[title]
-    repeated_down = []
     for (top, left), (bottom, right) in sorted(merges):
         if (area := cells[top : bottom + 1, left : right + 1]).size:
             area[:] = area[0, 0]
-            repeated_down += [top + 1] * (bottom > top)
+    repeated_down = any(bottom > top for (top, _), (bottom, _) in merges)
     notes = ("Merged cells were read as the same value in each of their rows.",) if repeated_down else ()
     return Grid(name, cells, np.arange(1, len(cells) + 1), notes)
 
@@ -94,7 +103,9 @@ def _survey(content: bytes, name: str) -> dict[str, list[Merge]] | None:
     For an OpenDocument file, return the merged cells of each sheet, which calamine does not give.
     """
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        parts = [part for part in archive.infolist() if not re.search(r"\.(png|jpe?g|emf|tiff?)$", part.filename)]
+        parts = [
+            part for part in archive.infolist() if not re.search(r"\.(png|jpe?g|emf|tiff?)$", part.filename)
+        ]
         check_bytes(sum(part.file_size for part in parts), name)
         if "content.xml" in archive.namelist():
             return _survey_odf(archive, name)
