@@ -13,7 +13,8 @@ from pozzolan.data.derived import formula
 from pozzolan.data.inspection import Finding
 from pozzolan.data.meaning import read_header
 from pozzolan.data.schema import AGGREGATES, BINDERS, CONDITIONS, INGREDIENTS, NEVER_NEGATIVE, Role
-from pozzolan.data.units import convert, quantity
+from pozzolan.data.sheet import Sheet
+from pozzolan.data.units import convert, convertible, quantity
 
 LISTED_ROWS = 100
 SEVERAL_TIMES = 3
@@ -37,11 +38,13 @@ class Flag:
         return Finding(kind=self.kind, message=self.message, rows=listed, count=count, excluded=excluded)
 
 
-def audit(data: Dataset, other_ages: dict[float, np.ndarray]) -> list[Flag]:
-    """`other_ages` are the same rows' strengths at other ages, where those stand in columns of their own."""
-    flags = [*_negatives(data), *_repeats(data), *_batches(data), *_inputs(data)]
+def audit(data: Dataset, sheet: Sheet, ask_about_labels: bool) -> list[Flag]:
+    """The sheet has the same rows as the data, and the columns that were left out of it too."""
+    flags = [*_negatives(data), *_repeats(data), *_batches(data), *_inputs(data), *_zeros(data, sheet)]
     if not data.schema.target.classes:
-        flags += [*_results(data), *_ageing(data, other_ages)]
+        flags += [*_results(data), *_ageing(data, _other_ages(sheet))]
+    if ask_about_labels:
+        flags += _labels(data, sheet)
     found = [flag for flag in flags if flag.rows is None or flag.rows.any()]
     return sorted(found, key=lambda flag: not flag.impossible)
 
@@ -108,7 +111,7 @@ def _ageing(data: Dataset, other_ages: dict[float, np.ndarray]) -> Iterator[Flag
 
 
 def _neighbours(data: Dataset, ages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each row, the highest strength of its mix under the same conditions at earlier ages, and at later."""
+    """For each row, its mix's highest strength under the same conditions at earlier ages, and at later."""
     keys = [_tests(data, Role.CONDITION, Role.SPECIMEN), ages]
     best = pd.Series(data.y).groupby(keys).max()
     rows = pd.MultiIndex.from_arrays(keys)
@@ -127,14 +130,49 @@ def _tests(data: Dataset, *roles: Role) -> np.ndarray:
     return keys.groupby(list(keys), dropna=False).ngroup().to_numpy()
 
 
+def _other_ages(sheet: Sheet) -> dict[float, np.ndarray]:
+    """The rows' strengths at other ages, where those stand in columns of their own."""
+    target = sheet.meanings[sheet.target]
+    return {
+        meaning.age: convert(
+            pd.to_numeric(sheet.cells[name], errors="coerce").to_numpy(), meaning.unit, target.unit
+        )
+        for name, meaning in sheet.meanings.items()
+        if target.age and meaning.age and meaning.age != target.age
+        if meaning.tags == target.tags and convertible(meaning.unit, target.unit)
+    }
+
+
+def _zeros(data: Dataset, sheet: Sheet) -> Iterator[Flag]:
+    for name, meaning in sheet.meanings.items():
+        if meaning.has("result.slump") or (name == sheet.target and data.schema.target.is_strength):
+            zero = (sheet.cells[name] == 0).to_numpy()
+            yield Flag("zero", f"{name!r} is 0, which may stand for not measured.", zero)
+
+
+def _labels(data: Dataset, sheet: Sheet) -> Iterator[Flag]:
+    for name in sheet.having(Role.IDENTIFIER):
+        labels = sheet.cells[name].nunique()
+        if sheet.meanings[name].has("mix") and 1 < labels <= data.mix_count / 2:
+            yield Flag(
+                "mix_labels",
+                f"{name!r} has {labels} labels, but the amounts make {data.mix_count} mixes. If rows with "
+                "one label are batches of one design, give it as --mix, or the scores will flatter.",
+            )
+
+
 def _results(data: Dataset) -> Iterator[Flag]:
     target, y = data.schema.target, data.y
-    if target.is_strength or read_header(target.name).has("result.slump"):
-        yield Flag("zero", f"{target.name!r} is 0, which may stand for not measured.", y == 0)
     if target.is_strength and quantity(target.unit) == "stress":
-        strengths = convert(y, target.unit, "MPa")
-        odd = (strengths > STRONGEST_MPA) | ((target.unit == "psi") & (y > 0) & (y < np.median(y) / 50))
-        yield Flag("mixed_units", f"{target.name!r} is far from the rest, as if not in {target.unit}.", odd)
+        # A strength in MPa among others in psi looks like a concrete that never set.
+        is_young = np.zeros(len(y), dtype=bool) if data.schema.age is None else data.X[:, data.schema.age] < 7
+        low = (y > 0) & (y < np.median(y) / 40) & ~is_young & (target.unit == "psi")
+        high = convert(y, target.unit, "MPa") > STRONGEST_MPA
+        yield Flag(
+            "mixed_units", f"{target.name!r} is far out of range, as if not in {target.unit}.", low | high
+        )
+    if np.ptp(y) == 0:
+        yield Flag("constant", f"{target.name!r} never changes, so there is nothing to learn.")
     yield Flag("outlier", f"{target.name!r} is an outlier by Grubbs' test at 5%.", grubbs_outliers(y))
 
 
@@ -181,9 +219,9 @@ def _inputs(data: Dataset) -> Iterator[Flag]:
                 yield Flag("derived", f"{column.name!r} follows from {words}.")
             else:
                 bases.append(i)
-        if known.sum() >= 10 and values[known].std() > 0 and data.y[known].std() > 0:
-            if abs(r := np.corrcoef(values[known], data.y[known])[0, 1]) > GIVES_AWAY:
-                message = (
-                    f"{column.name!r} all but gives the target (r = {r:.3f}). If it is a result, --ignore it."
-                )
-                yield Flag("gives_away", message)
+        varies = known.sum() >= 10 and np.ptp(values[known]) > 0 and np.ptp(data.y[known]) > 0
+        if varies and abs(r := np.corrcoef(values[known], data.y[known])[0, 1]) > GIVES_AWAY:
+            message = (
+                f"{column.name!r} all but gives the target (r = {r:.3f}). If it is a result, --ignore it."
+            )
+            yield Flag("gives_away", message)

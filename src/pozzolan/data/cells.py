@@ -49,6 +49,11 @@ def categories_of(labels: np.ndarray) -> tuple[str, ...]:
     return tuple(texts[i] for i in order)
 
 
+def continued_from(cells: pd.DataFrame) -> np.ndarray:
+    """For each row, the position of the last row so far that is not all blank."""
+    return np.maximum.accumulate(np.where(cells.notna().any(axis=1), np.arange(len(cells)), 0))
+
+
 def only_numbers(column: pd.Series) -> pd.Series:
     """The numeric cells of a column."""
     cells = column.to_numpy()

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.cells import (
-    as_labels,
     as_positions,
     categories_of,
     fold,
@@ -14,7 +13,16 @@ from pozzolan.data.cells import (
 )
 from pozzolan.data.headers import listing
 from pozzolan.data.meaning import Meaning, read_header
-from pozzolan.data.schema import AGGREGATES, INGREDIENTS, NEVER_NEGATIVE, Column, Conversion, Role, Target
+from pozzolan.data.schema import (
+    AGGREGATES,
+    INGREDIENTS,
+    NEVER_NEGATIVE,
+    Column,
+    Conversion,
+    Role,
+    Shape,
+    Target,
+)
 from pozzolan.data.sheet import Sheet
 from pozzolan.data.spec import DataSpec
 from pozzolan.data.specimens import to_cylinder
@@ -25,6 +33,7 @@ MISSING_CODES = (-1, -9, -99, -999, -9999)
 MOST_CATEGORIES = 60
 MOST_CLASSES = 50
 FEW_LEVELS = 12
+EMPTY = "is empty in the rows that have a target"
 
 
 def reasons_to_ignore(sheet: Sheet, spec: DataSpec) -> dict[str, str]:
@@ -43,9 +52,7 @@ def reasons_to_ignore(sheet: Sheet, spec: DataSpec) -> dict[str, str]:
         column = sheet.cells[name]
         if name == sheet.target:
             continue
-        reason = chosen.get(name) or (
-            "is empty in the rows that have a target" if not column.count() else None
-        )
+        reason = chosen.get(name) or (EMPTY if not column.count() else None)
         if not reason and name not in asked:
             reason = _reason(meaning, sheet.meanings[sheet.target], has_amounts=bool(numeric))
             levels = column.nunique()
@@ -78,14 +85,14 @@ def _reason(meaning: Meaning, target: Meaning, has_amounts: bool) -> str | None:
 
 
 def read_input(sheet: Sheet, name: str, spec: DataSpec) -> tuple[Column, np.ndarray]:
-    """A column's description, and its values with NaN where they are blank or coded as missing."""
+    """A column's description, and its values, with NaN where they are missing."""
     meaning, cells = sheet.meanings[name], sheet.cells[name]
     role = None if meaning.role in (Role.SOURCE, Role.IDENTIFIER) else meaning.role
     column = Column(
         name=name, role=role, unit=meaning.unit, aliases=meaning.aliases, optional=meaning.optional
     )
     if name in sheet.find_all(spec.categories) or _is_category(meaning, cells):
-        labels = as_labels(cells.to_numpy())
+        labels = sheet.labels(name)
         categories = categories_of(labels)
         role = None if role in NEVER_NEGATIVE else role
         return column.model_copy(update={"categories": categories, "role": role}), as_positions(
@@ -94,8 +101,9 @@ def read_input(sheet: Sheet, name: str, spec: DataSpec) -> tuple[Column, np.ndar
     values = sheet.numbers(name, spec.missing_words)
     code = _missing_code(sheet, name, values, spec)
     overrides = {sheet.find(key): value for key, value in spec.blank_is_zero.items()}
-    update = {"missing_code": code, "blank_is_zero": overrides.get(name, _may_be_absent(sheet, name))}
-    return column.model_copy(update=update), np.where(values == code, np.nan, values)
+    is_zero = overrides.get(name, _may_be_absent(sheet, name))
+    values = np.where(values == code, np.nan, np.nan_to_num(values) if is_zero else values)
+    return column.model_copy(update={"missing_code": code, "blank_is_zero": is_zero}), values
 
 
 def _is_category(meaning: Meaning, cells: pd.Series) -> bool:
@@ -134,7 +142,7 @@ def read_target(sheet: Sheet, spec: DataSpec) -> tuple[Target, np.ndarray]:
     """The target's description, and its measured numbers or class positions, with NaN where there is none."""
     name, meaning = sheet.target, sheet.meanings[sheet.target]
     target = Target(name=name, unit=meaning.unit, aliases=meaning.aliases, gathered=sheet.gathered)
-    labels = as_labels(sheet.cells[name].to_numpy())
+    labels = sheet.labels(name)
     labels[np.isin([fold(text) for text in labels], [fold(word) for word in spec.missing_words])] = ""
     classes = categories_of(labels)
     if not classes:
@@ -142,8 +150,7 @@ def read_target(sheet: Sheet, spec: DataSpec) -> tuple[Target, np.ndarray]:
             f"No row of {sheet.name} has a value of {name!r}, so there is nothing to learn from."
         )
     is_words = mostly_text(sheet.cells[name][labels != ""])
-    is_measure = quantity(meaning.unit) == "stress" and classes != ("0", "1")
-    if spec.threshold is None and (is_words or (len(classes) == 2 and not is_measure)):
+    if spec.threshold is None and (is_words or len(classes) == 2):
         if len(classes) > MOST_CLASSES:
             raise PozzolanError(
                 f"{name!r} is text with {len(classes)} different values, such as {listing(classes, 3)}. "
@@ -153,39 +160,40 @@ def read_target(sheet: Sheet, spec: DataSpec) -> tuple[Target, np.ndarray]:
     values = sheet.numbers(name, spec.missing_words)
     code = _missing_code(sheet, name, values, spec)
     values = np.where(values == code, np.nan, values)
+    update = {"missing_code": code, "is_strength": meaning.is_strength, "age": meaning.age}
+    return _with_specimen(sheet, target.model_copy(update=update), values, spec)
+
+
+def _with_specimen(
+    sheet: Sheet, target: Target, values: np.ndarray, spec: DataSpec
+) -> tuple[Target, np.ndarray]:
+    """Says which shape the strengths are of, if they are all of one, or converts them to cylinders."""
     column, shapes = _specimens(sheet)
+    labels = sheet.labels(column)
     found = (
-        {shapes.get(label) for label in as_labels(sheet.cells[column].to_numpy())[~np.isnan(values)]}
+        {shapes.get(text) for text in labels[~np.isnan(values)]}
         if column
-        else set()
+        else {sheet.meanings[target.name].shape}
     )
-    shape = found.pop() if len(found) == 1 and None not in found else None if column else meaning.shape
-    shape, conversion = spec.specimen or shape, None
-    if spec.to_cylinder:
-        if quantity(meaning.unit) != "stress" or not (column or shape):
-            raise PozzolanError(
-                f"To convert {name!r} to cylinders it needs a unit of strength, and a column of specimen shapes. "
-                "Set `units`, or `specimen` if all of the specimens are alike."
-            )
-        conversion = Conversion(
-            factors=spec.cylinder_factors, shape=shape, column=column, labels=tuple(shapes.items())
+    shape = spec.specimen or (found.pop() if len(found) == 1 else None)
+    if not spec.to_cylinder:
+        return target.model_copy(update={"specimen": None if shape == "prism" else shape}), values
+    if quantity(target.unit) != "stress" or not (column or shape):
+        raise PozzolanError(
+            f"To convert {target.name!r} to cylinders it needs a unit of strength, and a column of specimen "
+            "shapes. Set `units`, or `specimen` if all of the specimens are alike."
         )
-        labels = as_labels(sheet.cells[column].to_numpy()) if column else np.full(len(values), "")
-        values, shape = to_cylinder(values, meaning.unit, labels, conversion, sheet.place), "cylinder"
-    update = {
-        "missing_code": code,
-        "is_strength": meaning.is_strength,
-        "specimen": None if shape == "prism" else shape,
-        "age": meaning.age,
-        "conversion": conversion,
-    }
-    return target.model_copy(update=update), values
+    conversion = Conversion(
+        factors=spec.cylinder_factors, shape=shape, column=column, labels=tuple(shapes.items())
+    )
+    converted = to_cylinder(values, target.unit, labels, conversion, sheet.place)
+    return target.model_copy(update={"specimen": "cylinder", "conversion": conversion}), converted
 
 
-def _specimens(sheet: Sheet) -> tuple[str | None, dict]:
+def _specimens(sheet: Sheet) -> tuple[str | None, dict[str, Shape]]:
     """The column that names the specimens' shapes, if there is one, and the shape that each label means."""
     for name in sheet.having(Role.SPECIMEN):
-        labels = categories_of(as_labels(sheet.cells[name].dropna().unique()))
+        labels = categories_of(sheet.labels(name))[:MOST_CATEGORIES]
         if shapes := {text: shape for text in labels if (shape := read_header(text).shape)}:
             return name, shapes
     return None, {}

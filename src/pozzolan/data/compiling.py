@@ -1,17 +1,15 @@
 """From a user's files to a dataset, with an account of every decision taken on the way."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from pozzolan.data.audit import Flag, audit
 from pozzolan.data.catalogue import fetch
-from pozzolan.data.cells import as_labels
-from pozzolan.data.columns import read_input, read_target, reasons_to_ignore
+from pozzolan.data.columns import EMPTY, read_input, read_target, reasons_to_ignore
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.filtering import filter_rows
 from pozzolan.data.headers import listing, suggest
@@ -24,7 +22,6 @@ from pozzolan.data.sheet import Sheet
 from pozzolan.data.spec import DataSpec
 from pozzolan.data.targets import choose_target
 from pozzolan.data.understanding import understand
-from pozzolan.data.units import convert, convertible
 from pozzolan.errors import PozzolanError
 
 PUBLIC = "public:"
@@ -69,14 +66,16 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     if target.conversion and target.conversion.column:
         ignored[target.conversion.column] = "was used to convert the strengths to cylinders"
     inputs, X, notes = _read_inputs(sheet, ignored, spec)
-    schema = Schema(inputs=inputs, target=target, missing_words=spec.missing_words)
+    schema = Schema(
+        inputs=inputs, target=target, missing_words=spec.missing_words, fill_down=sheet.filled_down
+    )
     source = sheet.find(spec.source) or _source(sheet, spec)
     origins = sheet.cells.index.to_numpy(dtype=object)
-    mixes = find_mixes(schema, X, _labels(sheet, sheet.find(spec.mix)) if spec.mix else None)
+    mixes = find_mixes(schema, X, sheet.labels(sheet.find(spec.mix)) if spec.mix else None)
     y = measured.astype(np.int64) if target.classes else measured
-    data = Dataset(schema, X, y, mixes, _labels(sheet, source), origins)
+    data = Dataset(schema, X, y, mixes, sheet.labels(source), origins)
 
-    flags = [*audit(data, _other_ages(sheet)), *_zero_slumps(sheet)]
+    flags = audit(data, sheet, ask_about_labels=not spec.mix)
     findings = [flag.finding(origins, flag.impossible and not spec.keep_impossible) for flag in flags]
     kept = np.ones(len(data), dtype=bool)
     for flag in flags:
@@ -102,7 +101,7 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
 
 def describe_inputs(table: Table) -> tuple[Column, ...]:
     """Every column as an input. One with no role takes any number, negative or not, as it is."""
-    spec = DataSpec(files=())
+    spec = DataSpec(files=(), fill_down=False)
     sheet = understand(table, spec)
     columns = (read_input(sheet, name, spec)[0] for name in sheet.meanings)
     return tuple(
@@ -151,10 +150,9 @@ def _read_inputs(
         )
     columns, arrays = zip(*(read_input(sheet, name, spec) for name in names), strict=True)
     notes = []
-    for column, values in zip(columns, arrays, strict=True):
+    for column in columns:
         blank = sheet.cells[column.name].isna().to_numpy()
         if column.blank_is_zero and blank.any():
-            values[blank] = 0
             notes.append(
                 f"{column.name!r} is blank in {blank.sum()} of {len(blank)} rows, taken as none used."
             )
@@ -169,28 +167,6 @@ def _source(sheet: Sheet, spec: DataSpec) -> str | None:
     counts = {name: sheet.cells[name].nunique() for name in sheet.having(Role.SOURCE) if name not in refused}
     usable = [name for name, count in counts.items() if 1 < count <= len(sheet.cells) / 2]
     return max(usable, key=counts.__getitem__, default=None)
-
-
-def _labels(sheet: Sheet, name: str | None) -> np.ndarray:
-    return as_labels(sheet.cells[name].to_numpy()) if name else np.full(len(sheet.cells), "", dtype=object)
-
-
-def _other_ages(sheet: Sheet) -> dict[float, np.ndarray]:
-    target = sheet.meanings[sheet.target]
-    return {
-        meaning.age: convert(
-            pd.to_numeric(sheet.cells[name], errors="coerce").to_numpy(), meaning.unit, target.unit
-        )
-        for name, meaning in sheet.meanings.items()
-        if target.age and meaning.age and meaning.age != target.age
-        if meaning.tags == target.tags and convertible(meaning.unit, target.unit)
-    }
-
-
-def _zero_slumps(sheet: Sheet) -> Iterator[Flag]:
-    for name, meaning in sheet.meanings.items():
-        if meaning.has("result.slump") and name != sheet.target and (zero := sheet.cells[name] == 0).any():
-            yield Flag("zero", f"{name!r} is 0, which may stand for not measured.", zero.to_numpy())
 
 
 def _classify(data: Dataset, threshold: float) -> Dataset:
@@ -212,8 +188,13 @@ def _written_out(
     spec: DataSpec, files: list[Sheet], schema: Schema, ignored: dict[str, str], source: str | None
 ) -> DataSpec:
     """Roles and units are written under each file's own headers, unless two files disagree about one."""
-    used = {header.name for column in (*schema.inputs, schema.target) for header in (column, *column.aliases)}
-    used |= {test.name for test in schema.target.gathered}
+    target = schema.target
+    others = (
+        *target.aliases,
+        *target.gathered,
+        *(alias for column in schema.inputs for alias in column.aliases),
+    )
+    used = {*schema.names, target.name, *(header.name for header in others)}
     roles, units = {}, {}
     for name in dict.fromkeys(name for sheet in files for name in sheet.meanings if name in used):
         meanings = [sheet.meanings[own] for sheet in files for own in sheet.find_all([name])]
@@ -222,11 +203,11 @@ def _written_out(
         if len({meaning.unit for meaning in meanings}) == 1 and meanings[0].unit:
             units[name] = meanings[0].unit
     numeric = [column for column in schema.inputs if not column.categories]
-    conversion = schema.target.conversion
+    implied = (source, target.conversion.column if target.conversion else None)
     update = {
         "target": spec.target or (None if any(sheet.gathered for sheet in files) else files[0].target),
         "source": source,
-        "ignore": tuple(n for n in ignored if n != source and not (conversion and n == conversion.column)),
+        "ignore": tuple(name for name, reason in ignored.items() if name not in implied and reason != EMPTY),
         "roles": spec.roles | roles,
         "units": spec.units | units,
         "categories": tuple(column.name for column in schema.inputs if column.categories),

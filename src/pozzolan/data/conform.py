@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pozzolan.data.cells import as_labels, as_numbers, as_positions, fold
-from pozzolan.data.headers import closest, listing, suggest
+from pozzolan.data.headers import closest, listing, same, suggest
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import NEVER_NEGATIVE, Column, Header, Schema, Target
 from pozzolan.data.specimens import to_cylinder
@@ -43,14 +43,14 @@ def conform(table: Table, schema: Schema) -> tuple[np.ndarray, np.ndarray]:
             if (unseen := np.isnan(X[:, i]) & ~blank).any():
                 warn(unseen, f"{column.name} '" + labels[unseen] + "' was not seen in training")
         else:
-            numbers = as_numbers(own, match.header if match else "", _place(table), schema.missing_words)
+            numbers = as_numbers(own, match.header if match else "", locate(table), schema.missing_words)
             blank = np.isnan(numbers)
             if column.missing_code is not None and (coded := numbers == column.missing_code).any():
                 numbers[coded] = np.nan
                 warn(coded, f"{column.name} is {column.missing_code:g}, taken as missing")
             if match and column.role in NEVER_NEGATIVE and (numbers < 0).any():
                 row = int((numbers < 0).argmax())
-                where = f"{_place(table)(row)}, column {match.header!r}"
+                where = f"{locate(table)(row)}, column {match.header!r}"
                 raise PozzolanError(
                     f"{where}: {numbers[row]:g} is negative, which an amount or an age cannot be."
                 )
@@ -77,11 +77,11 @@ def measured(table: Table, schema: Schema) -> np.ndarray:
             return positions
         if target.threshold is None:
             row = int(strange.argmax())
-            where = f"{_place(table)(row)}, column {match.header!r}"
+            where = f"{locate(table)(row)}, column {match.header!r}"
             raise PozzolanError(
                 f"{where}: {labels[row]!r} is not one of the classes {listing(target.classes)}."
             )
-    numbers = as_numbers(cells, match.header, _place(table), schema.missing_words)
+    numbers = as_numbers(cells, match.header, locate(table), schema.missing_words)
     numbers = convert(np.where(numbers == target.missing_code, np.nan, numbers), match.unit, target.unit)
     if conversion := target.conversion:
         specimens = find_column(table, Column(name=conversion.column)) if conversion.column else None
@@ -92,7 +92,7 @@ def measured(table: Table, schema: Schema) -> np.ndarray:
         labels = (
             as_labels(table.values[specimens.header].to_numpy()) if specimens else np.full(len(cells), "")
         )
-        numbers = to_cylinder(numbers, target.unit, labels, conversion, _place(table))
+        numbers = to_cylinder(numbers, target.unit, labels, conversion, locate(table))
     return (
         numbers
         if target.threshold is None
@@ -101,10 +101,11 @@ def measured(table: Table, schema: Schema) -> np.ndarray:
 
 
 def find_column(table: Table, column: Column | Target) -> Match | None:
-    return _match(table.name, tuple(table.values.columns), table.units, column, set())
+    owners = {header: closest(header, [column.name]) for header in table.values}
+    return _match(table.name, owners, table.units, column)
 
 
-def _place(table: Table) -> Callable[[int], str]:
+def locate(table: Table) -> Callable[[int], str]:
     return lambda row: f"{table.name}, row {table.values.index[row]}"
 
 
@@ -112,13 +113,9 @@ def _place(table: Table) -> Callable[[int], str]:
 def _match_all(
     name: str, headers: tuple[str, ...], units: tuple[tuple[str, str], ...], inputs: tuple[Column, ...]
 ) -> list[Match | None]:
-    # A header that is plainly one input's cannot stand in for a missing one, as "Slag (%)" for "Slag (kg)".
     names = [column.name for column in inputs]
     owners = {header: closest(header, names) for header in headers}
-    matches = []
-    for column in inputs:
-        taken = {header for header, owner in owners.items() if owner and column.name not in owner}
-        matches.append(_match(name, headers, dict(units), column, taken))
+    matches = [_match(name, owners, dict(units), column) for column in inputs]
     if missing := [c.name for c, match in zip(inputs, matches, strict=True) if not match and not c.optional]:
         hint = suggest(missing[0], headers, taken=[header for header in headers if owners[header]])
         raise PozzolanError(f"{name} has no column {listing(missing)}, which the model needs. {hint}")
@@ -126,16 +123,20 @@ def _match_all(
 
 
 def _match(
-    name: str, headers: tuple[str, ...], units: dict[str, str], column: Column | Target, taken: set[str]
+    name: str, owners: dict[str, list[str]], units: dict[str, str], column: Column | Target
 ) -> Match | None:
+    """`owners` has, for each of the table's headers, the model's columns that it most resembles."""
     known = (Header(name=column.name, unit=column.unit), *column.aliases)
-    free = [header for header in headers if header not in taken]
-    for wanted in sorted(known, key=lambda header: header.name not in headers):
-        found = closest(wanted.name, headers if wanted.name in headers else free)
+    # A header that is plainly one input's cannot stand in for a missing one, as "Slag (%)" for "Slag (kg)".
+    free = [header for header, owner in owners.items() if not owner or owner == [column.name]]
+    options = [([wanted.name], wanted) for wanted in known if wanted.name in owners]
+    options = options or [(same(wanted.name, free), wanted) for wanted in known]
+    options.append(([header for header in free if owners[header]], known[0]))
+    for found, wanted in options:
         if len(found) > 1:
             raise PozzolanError(f"{name} has {listing(found)}, and any could be {column.name!r}. Keep one.")
         if found:
-            return Match(headers.index(found[0]), found[0], _unit(name, found[0], units, wanted))
+            return Match(list(owners).index(found[0]), found[0], _unit(name, found[0], units, wanted))
     return None
 
 

@@ -8,6 +8,7 @@ from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role, Schema
 
 MOST_TERMS = 30
 SCREENED_ROWS = 48
+CHECKED_ROWS = 2000
 FEWEST_ROWS = 6
 AGREEING = 0.95  # of the rows, since published tables have slips
 
@@ -24,7 +25,8 @@ _SUMS = {
 def formula(schema: Schema, X: np.ndarray, column: int, bases: Sequence[int]) -> str | None:
     """How a column follows from the `bases`, in words, if it does so to within its rounding."""
     bases = [i for i in bases if i != column][:MOST_TERMS]
-    X = X[~np.isnan(X[:, column])]
+    rows = np.argsort(X[:, column], kind="stable")[: np.count_nonzero(~np.isnan(X[:, column]))]
+    X = X[rows[:: len(rows) // CHECKED_ROWS + 1]]
     values = X[:, column]
     if not bases or len(np.unique(values)) < 3:
         return None
@@ -53,11 +55,11 @@ def _guesses(
 
 
 def _products(terms: dict[str, np.ndarray], values: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-    """The multiples of a term, a ratio or a product that fit a few rows best."""
+    """The multiples of a term, a ratio or a product that best fit a few rows of the sorted values."""
     rows = np.flatnonzero(values > 0)
     if len(rows) < FEWEST_ROWS:
         return
-    rows = rows[np.argsort(values[rows])][np.linspace(0, len(rows) - 1, SCREENED_ROWS).astype(int)]
+    rows = rows[np.linspace(0, len(rows) - 1, SCREENED_ROWS).astype(int)]
     names, columns = ["", *terms], [np.ones(len(values)), *terms.values()]
     logs = np.log(np.maximum([column[rows] for column in columns], 1e-12))
     for sign, power in (("/", -1), ("×", 1)):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pozzolan.data.cells import as_labels, fold, label
+from pozzolan.data.cells import fold, label
 from pozzolan.data.sheet import Sheet
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
@@ -16,7 +16,7 @@ def filter_rows(sheet: Sheet, spec: DataSpec) -> Sheet:
     kept = np.ones(len(sheet.cells), dtype=bool)
     for key, wanted in spec.where.items():
         [name] = sheet.find_all([key])
-        labels = [fold(text) for text in as_labels(sheet.cells[name].to_numpy())]
+        labels = [fold(text) for text in sheet.labels(name)]
         if wanted.only is not None:
             kept &= np.isin(labels, [fold(label(value)) for value in wanted.only])
         kept &= ~np.isin(labels, [fold(label(value)) for value in wanted.without])

@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from functools import lru_cache
 
 from pozzolan.data.units import split_unit
@@ -22,20 +22,23 @@ def squeeze(text: str) -> str:
     return re.sub(r"[\W_]", "", plain(text)) or text.strip()
 
 
-def closest(name: str, headers: Iterable[str]) -> list[str]:
+def same(name: str, headers: Iterable[str]) -> list[str]:
     """The headers that are this name, by the strictest likeness that any of them has."""
     headers = list(headers)
     if name in headers:
         return [name]
-    stem, unit = split_unit(name)
     tests = (
         lambda header: header.casefold().split() == name.casefold().split(),
-        lambda header: _stem(header) == _stem(name) and split_unit(header)[1] == unit,
+        lambda header: _stem(header) == _stem(name) and split_unit(header)[1] == split_unit(name)[1],
         lambda header: squeeze(header) == squeeze(name),
         lambda header: _stem(header) == _stem(name),
-        lambda header: squeeze(stem) == _before_brackets(header) or _stem(header) == _before_brackets(name),
     )
     return next(filter(None, ([header for header in headers if test(header)] for test in tests)), [])
+
+
+def closest(name: str, headers: Collection[str]) -> list[str]:
+    """As `same`, but the name may also be short for a header: "Slag" for "Slag (component 2)"."""
+    return same(name, headers) or [header for header in headers if _before_brackets(header) == _stem(name)]
 
 
 def suggest(name: str, headers: Sequence[str], taken: Container[str] = ()) -> str:
@@ -51,6 +54,7 @@ def listing(names: Sequence[str], most: int = 8) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
 
 
+@lru_cache(maxsize=4096)
 def _stem(header: str) -> str:
     return squeeze(split_unit(header)[0] or header)
 

@@ -66,7 +66,7 @@ def summarise_input(column: Column, values: np.ndarray) -> InputSummary:
 
 
 def summarise_target(target: Target, measured: np.ndarray, y: np.ndarray) -> TargetSummary:
-    """With a threshold, the statistics are of the `measured` numbers. Classes that are numbers have them too."""
+    """With a threshold, the statistics are of the `measured` numbers. Numeric classes have them too."""
     summary = TargetSummary(name=target.name, unit=target.unit, specimen=target.specimen)
     if target.classes:
         counts = np.bincount(y, minlength=len(target.classes)).tolist()

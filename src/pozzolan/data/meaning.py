@@ -1,8 +1,8 @@
 """What a column is, as far as its header tells."""
 
 import re
-from dataclasses import dataclass
-from typing import cast, get_args
+from dataclasses import dataclass, replace
+from typing import get_args
 
 from pozzolan.data.headers import plain
 from pozzolan.data.schema import INGREDIENTS, Header, Role, Shape
@@ -11,12 +11,19 @@ from pozzolan.data.vocabulary import concepts
 
 AMOUNTS = (None, "content", "volume per volume", "mass", "volume", "share", "dose")
 MATERIALS = frozenset({*INGREDIENTS, "binder", "activator"})
+SHAPES: tuple[Shape, ...] = get_args(Shape)
 STRENGTHS = frozenset({"compressive", "strength", "other_strength"})
 
-_AGE_UNITS = {
-    unit: rf"(?:{UNITS[unit].spelling}|{UNITS[unit].letters or '(?!)'})"
-    for unit in ("days", "hours", "weeks", "months", "years")
-}
+_COUNT = r"(\d+(?:\.\d+)?)(?:th|st|rd)?[\s_-]*"
+_WORD_END = r"(?:l[üu]k|ه)?(?:(?![a-zа-я])|(?-i:(?=[A-Z][a-z]))|(?=str|comp))"
+_AGES = [
+    *(
+        (unit, f"{_COUNT}(?:{UNITS[unit].spelling}|{UNITS[unit].letters or '(?!)'}){_WORD_END}")
+        for unit in ("days", "hours", "weeks", "months", "years")
+    ),
+    ("days", r"(?<![a-z])days?[\s_-]*(\d+)"),
+    ("days", r"(?<![a-z])d[_-]?(1|3|7|14|28|56)(?!\d)"),  # but d50 and d90 are particle sizes
+]
 
 
 @dataclass(frozen=True)
@@ -37,8 +44,8 @@ class Meaning:
 
     @property
     def shape(self) -> Shape | None:
-        shapes = self.tags.intersection(get_args(Shape))
-        return cast(Shape, *shapes) if len(shapes) == 1 else None
+        shapes = [shape for shape in SHAPES if self.has(shape)]
+        return shapes[0] if len(shapes) == 1 else None
 
     @property
     def is_strength(self) -> bool:
@@ -55,58 +62,66 @@ def read_header(header: str, unit: str | None = None) -> Meaning:
     stem, own_unit = split_unit(header)
     unit = unit or own_unit
     age, stem = _split_age(stem)
+    meaning = Meaning(None, unit, _tags(stem, unit, is_aged=age is not None), age=age)
+    role = _role(meaning)
+    if role is None and not meaning.has("property", "ratio", "type", "result", *STRENGTHS):
+        options = (Role(role) for concept in concepts(stem) if "|" in concept for role in concept.split("|"))
+        return replace(meaning, options=tuple(options))
+    return replace(meaning, role=role)
+
+
+def _tags(stem: str, unit: str | None, is_aged: bool) -> frozenset[str]:
+    """The concepts in a header's words, and those that its punctuation, numbers and unit imply."""
+    if plain(stem).strip() in ("#", "n°", "index"):
+        return frozenset({"identifier"})
     found = concepts(stem)
-    options = tuple(Role(role) for concept in found if "|" in concept for role in concept.split("|"))
     tags = {tag for concept in found for tag in (concept, concept.partition(".")[0])}
-    if options:
+    tags = {"result"} if tags == {"weight"} else tags - {"weight"}
+    if any("|" in concept for concept in found):
         tags.add("abbreviated")
-    if re.search(r"\w\s*[/:]\s*\w", stem) and not tags & {"source", "identifier", "condition"}:
+    if re.search(r"\w\s*[/:]\s*[^\W\d]", stem) and not tags & {"source", "identifier", "condition"}:
         tags.add("ratio")
     if _is_water_binder(stem, found, unit):
         tags.add("water_binder")
-    if tags <= {"mean", "specimen", "concrete", *get_args(Shape)} and quantity(unit) in (None, "stress"):
-        if age is not None or (tags and unit):  # "28 days" and "Cube 2 (MPa)" can only be strengths
-            tags.add("strength")
-    if stem.strip() in ("#", "№", "N°", "No") or plain(stem).strip() == "index":
-        tags = {"identifier"}
-    role = _role(frozenset(tags), unit)
-    is_amount = role is None and not tags & {"property", "ratio", "type", "result", *STRENGTHS}
-    return Meaning(role, unit, frozenset(tags), options if is_amount else (), age)
+    is_bare = tags <= {"mean", "specimen", "concrete", *SHAPES} and not re.fullmatch(r"[^\W\d]", stem)
+    is_numbered = not tags.isdisjoint(SHAPES) and re.search(r"\D\d$", stem)
+    if is_bare and (quantity(unit) == "stress" or (not unit and (is_aged or is_numbered))):
+        tags.add("strength")  # "28 days" and "Cube 2" can be nothing else
+    if "aggregate" in tags and (sieve := re.search(r"(\d+(?:\.\d+)?)[\s_]*mm", stem)):
+        tags.add("fine" if float(sieve[1]) <= 5 else "coarse")
+    if quantity(unit) in ("content", "mass") and tags & MATERIALS:
+        # "OPC grade 53 (kg/m3)" and "Gravel size 2 (kg)" are amounts all the same.
+        tags -= {"type", "specified", "identifier", *(["property"] if "property.size" in tags else [])}
+    return frozenset(tags)
 
 
-def _role(tags: frozenset[str], unit: str | None) -> Role | None:
-    def has(*wanted: str) -> bool:
-        return not tags.isdisjoint(wanted)
-
+def _role(meaning: Meaning) -> Role | None:
+    """The first reading that fits, from the most particular to the least."""
+    has, kind = meaning.has, quantity(meaning.unit)
     of_material = has(*MATERIALS, "abbreviated", "fine", "coarse") and not has("concrete")
-    if has("deviation", "estimate", "result.footprint"):
+    if has("deviation", "estimate", "result.footprint") or meaning.tags == {"mean"}:
         return Role.RESULT
     if has("water_binder"):
         return Role.WATER_BINDER
-    if has("specified"):
+    if has("specified", "property.cement_strength"):
         return None
-    if has("result", *STRENGTHS) and not (
-        has("age", "time") and quantity(unit) == "time" and not has("result")
-    ):
-        describes = (of_material and not has("result.slump")) or has("property.cement_strength")
-        return (
-            None
-            if describes or (has("property") and not has("result", "compressive", *get_args(Shape)))
-            else Role.RESULT
-        )
+    if has("result") or (has(*STRENGTHS) and kind != "time"):
+        # The strength of the cement and the density of the sand are known before the mix is cast.
+        is_given = of_material or (has("property") and not has("result", "compressive", *SHAPES))
+        return None if is_given and not has("result.slump") else Role.RESULT
     if has("age") and not of_material:
         return Role.AGE
-    if (has("time") or quantity(unit) == "time") and not has("note", "property") and not of_material:
+    if (has("time") or kind == "time") and not has("note", "property") and not of_material:
         return Role.CONDITION if has("condition") else Role.AGE
-    if has("curing", "condition") or quantity(unit) == "temperature":
+    if has("curing", "condition") or kind == "temperature":
         return Role.CONDITION if has("curing") or not of_material else None
     if of_material or has(*MATERIALS):
-        return _ingredient(tags, unit)
-    if (has("specimen", *get_args(Shape)) and has("shape", "type", "property")) or tags == {"shape"}:
+        return _ingredient(meaning)
+    if has("specimen", *SHAPES) and kind == "mass":
+        return Role.RESULT
+    if has("specimen", *SHAPES) and (has("shape", "type", "property") or kind == "length"):
         return Role.SPECIMEN
-    if has("specimen", *get_args(Shape)) and quantity(unit) in ("mass", "length"):
-        return Role.RESULT if quantity(unit) == "mass" else Role.SPECIMEN
-    if unit or has("property", "type", "count"):
+    if meaning.unit or has("property", "type", "count"):
         return None
     if has("source"):
         return Role.SOURCE
@@ -115,23 +130,23 @@ def _role(tags: frozenset[str], unit: str | None) -> Role | None:
     return None
 
 
-def _ingredient(tags: frozenset[str], unit: str | None) -> Role | None:
-    if tags & {"property", "type", "source", "identifier", "activator"} or quantity(unit) not in AMOUNTS:
+def _ingredient(meaning: Meaning) -> Role | None:
+    """The ingredient that a column gives the amount of, if it is an amount, and of just one."""
+    has = meaning.has
+    if has("property", "type", "source", "identifier", "activator") or quantity(meaning.unit) not in AMOUNTS:
         return None
-    if ("ratio" in tags and "replacement" not in tags) or ("unknown" in tags and unit == "%"):
+    if (has("ratio") and not has("replacement")) or (has("unknown") and meaning.unit == "%"):
         return None
-    roles = {Role(tag) for tag in tags if tag in INGREDIENTS}
-    if roles <= {Role.AGGREGATE} and (roles or not tags & {"unknown", "binder"}):
-        sized = {Role(f"{size}_aggregate") for size in tags & {"fine", "coarse"}}
-        roles = sized or roles
-    if len(roles) > 1:  # the general word gives way, as in "gravel aggregate" and "metakaolin powder"
-        roles -= {Role.AGGREGATE, Role.FILLER} if roles != {Role.FILLER, Role.FINE_AGGREGATE} else set()
-        roles -= (
-            set()
-            if "other_binder" in tags and any(t.startswith("other_binder.") for t in tags)
-            else {Role.OTHER_BINDER}
-        )
-    if len(roles) != 1 or (roles == {Role.CEMENT} and "replacement" in tags):
+    roles = {role for role in INGREDIENTS if has(role)}
+    sized = {Role(f"{size}_aggregate") for size in ("fine", "coarse") if has(size)}
+    if Role.AGGREGATE in roles:  # "slag aggregate" is an aggregate, whatever it is made of
+        roles = roles & {Role.FINE_AGGREGATE, Role.COARSE_AGGREGATE} or sized or {Role.AGGREGATE}
+    elif not roles and not has("unknown", "binder"):
+        roles = sized
+    for general in (Role.FILLER, Role.OTHER_BINDER):  # as in "metakaolin powder" and "SCM: fly ash"
+        if len(roles) > 1 and not any(tag.startswith(f"{general}.") for tag in meaning.tags):
+            roles.discard(general)
+    if len(roles) != 1 or (roles == {Role.CEMENT} and has("replacement")):
         return None
     return roles.pop()
 
@@ -145,11 +160,8 @@ def _is_water_binder(stem: str, found: tuple[str, ...], unit: str | None) -> boo
 
 
 def _split_age(stem: str) -> tuple[float | None, str]:
-    """The age that a header names, as in "28-day strength" or "fc_7d", and the rest of it."""
-    for unit, spelling in _AGE_UNITS.items():
-        number = r"(\d+(?:\.\d+)?)"
-        after = rf"{number}(?:th|st|rd)?[\s_-]*{spelling}(?:l[üu]k|ه)?(?:(?![a-zа-я])|(?-i:(?=[A-Z][a-z]))|(?=str|comp))"
-        before = rf"(?<![a-z]){'(?:days?|d)' if unit == 'days' else '(?!)'}[\s_-]*(1|3|7|14|21|28|56|60|91|180|365|(?<=[y\s_])\d+)(?!\d)"
-        if match := re.search(after, stem, re.IGNORECASE) or re.search(before, stem, re.IGNORECASE):
+    """The age that a header names, as in "28-day strength", "fc_7d" or "Day 3", and the rest of it."""
+    for unit, pattern in _AGES:
+        if match := re.search(pattern, stem, re.IGNORECASE):
             return convert(float(match[1]), unit, "days"), f"{stem[: match.start()]} {stem[match.end() :]}"
     return None, stem

@@ -80,11 +80,11 @@ def _append(first: Sheet, other: Sheet, spec: DataSpec) -> Sheet:
         if is_used and ours.unit and theirs.unit and ours.unit != theirs.unit:
             if not convertible(theirs.unit, ours.unit):
                 raise PozzolanError(
-                    f"{name!r} of {other.name} is in {theirs.unit}, which cannot be converted to the {ours.unit} "
-                    f"of {own!r} in {first.name}. Correct it under `units`, or leave it out with --ignore."
+                    f"{name!r} of {other.name} is in {theirs.unit}, which cannot be converted to the "
+                    f"{ours.unit} of {own!r}. Correct it under `units`, or leave it out with --ignore."
                 )
             numbers = other.numbers(name, spec.missing_words)
-            is_code = np.isin(numbers, (-1, -999)) & (ours.role in (*INGREDIENTS, Role.AGE))
+            is_code = (numbers < 0) & (ours.role != Role.CONDITION)  # or else a slip, but no measurement
             columns[own] = np.where(is_code, numbers, convert(numbers, theirs.unit, ours.unit))
         alias = (Header(name=name, unit=theirs.unit or ours.unit),) if name != own else ()
         meanings[own] = replace(ours, aliases=tuple(dict.fromkeys(ours.aliases + alias)))
@@ -100,6 +100,7 @@ def _append(first: Sheet, other: Sheet, spec: DataSpec) -> Sheet:
         (*first.notes, *other.notes, *_notes(first, other, pairs)),
         first.target,
         tuple(dict.fromkeys(first.gathered + other.gathered)),
+        first.filled_down or other.filled_down,
     )
 
 

@@ -49,32 +49,34 @@ def _defining(schema: Schema, X: np.ndarray) -> list[int]:
         spare.update(schema.positions(Role.WATER_BINDER))
     bases = amounts + schema.positions(Role.AGE)
     for i, column in enumerate(schema.inputs):
-        if amounts and column.role is None and not column.categories and formula(schema, X, i, bases):
+        is_open = column.role in (None, Role.WATER_BINDER) and not column.categories
+        if amounts and is_open and i not in spare and formula(schema, X, i, bases):
             spare.add(i)
     return [i for i in schema.composition if i not in spare]
 
 
 def _following_age(schema: Schema, X: np.ndarray, cells: dict[int, np.ndarray]) -> list[int]:
     """Columns with no role that change as a mix ages, such as its maturity or the mass of a specimen."""
-    if schema.age is None:
+    suspects = [i for i in cells if schema.inputs[i].role is None]
+    if schema.age is None or len(cells) < 2:
         return []
     ages = _groups(np.nan_to_num(X[:, schema.age]))
-    known = [cells[i] for i in cells if schema.inputs[i].role]
-    together = sum(known if len(known) > 2 else cells.values(), np.zeros(len(X), dtype=np.uint64))
+    # Rows are compared within their amounts or, in a table with few of those, within all else.
+    has_amounts = len(cells) - len(suspects) > 2
+    together = np.sum([cells[i] for i in cells if not (has_amounts and i in suspects)], axis=0)
     following = []
-    for i in cells:
-        if schema.inputs[i].role is None and not schema.inputs[i].categories and len(cells) > 1:
-            alike = _groups(together if len(known) > 2 else together - cells[i])
-            without, within = _count(ages, alike), _count(ages, _groups(alike, cells[i]))
-            aged = without > 1
-            # A true part of the mix keeps its value through most of the ages at which the mix was tested.
-            if aged.mean() > 0.25 and np.mean((within[aged] - 1) / (without[aged] - 1)) < 0.4:
-                following.append(i)
+    for i in suspects:
+        alike = together if has_amounts else together - cells[i]
+        without, within = _count(ages, alike), _count(ages, alike + cells[i])
+        aged = without > 1
+        # A true part of the mix keeps its value through most of the ages at which the mix was tested.
+        if aged.mean() > 0.25 and np.mean((within[aged] - 1) / (without[aged] - 1)) < 0.4:
+            following.append(i)
     return following
 
 
 def _clusters(points: np.ndarray) -> np.ndarray:
-    """Single linkage that never lists every close pair, since a plant's batches are all close to each other."""
+    """Single linkage that never lists every close pair, since a plant's batches are all close together."""
     count = len(points)
     near = KDTree(points).query(points, k=NEIGHBOURS, p=np.inf, distance_upper_bound=SAME_MASS)[1]
     rows, ranks = np.nonzero(near < count)
@@ -138,7 +140,7 @@ def _scramble(bits: np.ndarray) -> np.ndarray:
 
 
 def _is_mass(schema: Schema, i: int) -> bool:
-    return quantity(schema.inputs[i].unit) == "content" and schema.inputs[i].unit != "g/cm3"
+    return quantity(schema.inputs[i].unit) == "content"
 
 
 def _kilograms(schema: Schema, X: np.ndarray, i: int) -> np.ndarray:
@@ -154,10 +156,10 @@ def _groups(*columns: np.ndarray) -> np.ndarray:
     return numbers
 
 
-def _count(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """For each row, how many distinct values its group has."""
-    firsts = np.unique(_groups(groups, values), return_index=True)[1]
-    return np.bincount(groups[firsts])[groups]
+def _count(values: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """For each row, how many distinct values, numbered from 0, the rows with its key have."""
+    groups = np.unique(keys, return_inverse=True)[1]
+    return np.bincount(np.unique(groups * len(keys) + values) // len(keys))[groups]
 
 
 def _components(count: int, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

@@ -89,8 +89,8 @@ class Column(Record):
 class Target(Record):
     """What is predicted. With a `threshold`, a measured number below it is the first of two classes.
 
-    `age` is in days, and is known when the header gives it. `gathered` lists the columns, such as one for each
-    age, that were gathered into this one.
+    `age` is in days, and is known when the header gives it. `gathered` lists the columns, such as one for
+    each age, that were gathered into this one.
     """
 
     name: str
@@ -107,9 +107,12 @@ class Target(Record):
 
 
 class Schema(Record):
+    """With `fill_down`, a row that leaves the whole mix blank is another test of the mix above it."""
+
     inputs: tuple[Column, ...]
     target: Target
     missing_words: tuple[str, ...] = ()
+    fill_down: bool = False
 
     @property
     def names(self) -> list[str]:

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pozzolan.data.cells import as_numbers
+from pozzolan.data.cells import as_labels, as_numbers
 from pozzolan.data.headers import closest, listing
 from pozzolan.data.meaning import Meaning
 from pozzolan.data.schema import Measurement, Role
 from pozzolan.errors import PozzolanError
+
+Change = tuple[str, Meaning, str]  # a column, its new meaning, and a note for the user or ""
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Sheet:
     notes: tuple[str, ...] = ()
     target: str = ""
     gathered: tuple[Measurement, ...] = ()
+    filled_down: bool = False
 
     def find(self, name: str | None) -> str | None:
         """The column that the user means by a name, which may be its header in any of the files."""
@@ -38,11 +41,15 @@ class Sheet:
     def find_all(self, names: Iterable[str | None]) -> list[str]:
         return [column for name in names if (column := self.find(name))]
 
-    def having(self, *roles: Role) -> list[str]:
+    def having(self, *roles: Role | None) -> list[str]:
         return [name for name, meaning in self.meanings.items() if meaning.role in roles]
 
     def numbers(self, name: str, missing_words: Iterable[str]) -> np.ndarray:
         return as_numbers(self.cells[name].to_numpy(), name, self.place, missing_words)
+
+    def labels(self, name: str | None) -> np.ndarray:
+        """A column's cells as text, or all blanks for no column."""
+        return as_labels(self.cells[name].to_numpy()) if name else np.full(len(self.cells), "", dtype=object)
 
     def place(self, row: int) -> str:
         return ", row ".join(self.cells.index[row].rsplit(":", 1))

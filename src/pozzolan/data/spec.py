@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from pozzolan.data.schema import CylinderFactors, Role, Shape
 from pozzolan.record import Record
 
@@ -25,13 +27,14 @@ class DataSpec(Record):
     inputs: tuple[str, ...] = ()
     mix: str | None = None
     source: str | None = None
-    roles: dict[str, Role | None] = {}
-    units: dict[str, str] = {}
+    roles: dict[str, Role | None] = Field(default_factory=dict)
+    units: dict[str, str] = Field(default_factory=dict)
     categories: tuple[str, ...] = ()
-    blank_is_zero: dict[str, bool] = {}
-    missing_codes: dict[str, float | None] = {}
+    blank_is_zero: dict[str, bool] = Field(default_factory=dict)
+    missing_codes: dict[str, float | None] = Field(default_factory=dict)
     missing_words: tuple[str, ...] = ()
-    where: dict[str, Filter] = {}
+    fill_down: bool | None = None
+    where: dict[str, Filter] = Field(default_factory=dict)
     specimen: Shape | None = None
     to_cylinder: bool = False
     cylinder_factors: CylinderFactors = CylinderFactors()

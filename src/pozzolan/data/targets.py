@@ -12,14 +12,15 @@ from pozzolan.data.headers import listing, squeeze, suggest
 from pozzolan.data.schema import Measurement, Role
 from pozzolan.data.sheet import Sheet
 from pozzolan.data.spec import DataSpec
+from pozzolan.data.units import quantity
 from pozzolan.errors import PozzolanError
 
 
 def choose_target(sheet: Sheet, spec: DataSpec) -> Sheet:
     """The sheet with its `target` set, or with the columns to be `gathered` into one."""
-    if target := sheet.find(spec.target):
-        return _mark_replicates(replace(sheet, target=target), spec)
-    sheet = _mark_replicates(sheet, spec)
+    sheet = _mark_replicates(replace(sheet, target=sheet.find(spec.target) or ""), spec)
+    if sheet.target:
+        return sheet
     spoken_for = sheet.find_all((*spec.ignore, *spec.inputs, spec.mix, spec.source))
     free = {n: m for n, m in sheet.meanings.items() if n not in spoken_for and sheet.cells[n].count()}
     results = [n for n, m in free.items() if m.role == Role.RESULT and not m.has("deviation", "estimate")]
@@ -28,22 +29,26 @@ def choose_target(sheet: Sheet, spec: DataSpec) -> Sheet:
     tiers = (
         [name for name in strengths if free[name].has("compressive")],
         [name for name in strengths if free[name].has("strength")],
-        [name for name, meaning in free.items() if meaning.tags in ({"target"}, {"type"}, {"specified"})],
+        [name for name, meaning in free.items() if meaning.tags == {"target"}],
+        [name for name, m in free.items() if quantity(m.unit) == "stress" and m.tags <= {"unknown"}],
         [name for name in results if not free[name].has("result.footprint")],
     )
     candidates = _distinct(sheet, next(filter(None, tiers), []))
-    if len(candidates) == 1 and not free[candidates[0]].has("type", "specified"):
+    if len(candidates) == 1:
         note = f"The target is taken to be {candidates[0]!r}. --target names another."
         return _mark_replicates(replace(sheet, target=candidates[0], notes=(*sheet.notes, note)), spec)
-    if len(candidates) > 1 and set(candidates) <= set(strengths) and _can_gather(sheet, candidates):
+    if candidates and set(candidates) <= set(strengths) and _can_gather(sheet, candidates):
         return replace(sheet, gathered=tuple(measurement(sheet, name) for name in candidates))
     unexplained = [name for name, meaning in free.items() if meaning.role is None]
     options = list(dict.fromkeys([*candidates, *results])) or unexplained[::-1] or list(free)
     if spec.target:
         hint = suggest(spec.target, list(sheet.meanings))
         raise PozzolanError(f"{sheet.name} has no column {spec.target!r} to be the --target. {hint}")
+    if not options:
+        raise PozzolanError(f"{sheet.name} has no column with values that could be the --target.")
     raise PozzolanError(
-        f"It is not evident what to predict from {sheet.name}. Name one of {listing(options, 20)} with --target."
+        f"It is not evident what to predict from {sheet.name}. "
+        f"Name one of {listing(options, 20)} with --target."
     )
 
 
@@ -80,28 +85,34 @@ def _can_gather(sheet: Sheet, names: list[str]) -> bool:
 
 
 def _mark_replicates(sheet: Sheet, spec: DataSpec) -> Sheet:
-    """Numbered columns whose mean is a result are its replicates, whatever they are called. So is their spread."""
-    numbers = sheet.cells.select_dtypes(float)
-    fixed = [sheet.target, *sheet.find_all(spec.roles)]
-    results = [name for name in (sheet.target, *sheet.having(Role.RESULT)) if name in sheet.cells]
+    """Finds replicates, their mean and their spread by arithmetic, whatever they are called."""
+    meanings = dict(sheet.meanings)
+    names = [*sheet.having(None, Role.RESULT, Role.IDENTIFIER), *sheet.find_all([sheet.target])]
+    numbers = sheet.cells[list(dict.fromkeys(names))].select_dtypes(float)
+    results = {sheet.target, *sheet.having(Role.RESULT)}
     families = defaultdict(list)
     for name in numbers:
-        if sheet.meanings[name].role in (None, Role.RESULT, Role.IDENTIFIER) and name != sheet.target:
-            families[_unnumbered(name), sheet.meanings[name].age].append(name)
-    meanings = dict(sheet.meanings)
+        families[_unnumbered(name), meanings[name].age].append(name)
     for family in (family for family in families.values() if len(family) > 1):
-        tests = numbers[family]
-        means = (pd.to_numeric(sheet.cells[name], errors="coerce") for name in results if name not in family)
-        if not any(_agree(mean, tests.mean(axis=1), 0.01) for mean in means):
+        tests, first = numbers[family], meanings[family[0]]
+        average = tests.mean(axis=1)
+        others = [name for name in numbers if name not in family]
+        means = [n for n in others if results & {n, *family} and _agree(numbers[n], average, 0.01)]
+        if not means and not results.intersection(family):
             continue
         deviations = [tests.std(axis=1, ddof=lost) for lost in (0, 1)]
         spreads = [*deviations, tests.max(axis=1) - tests.min(axis=1)]
-        spreads += [scale * deviation / tests.mean(axis=1) for deviation in deviations for scale in (1, 100)]
-        for name in numbers.columns.difference(fixed):
-            is_spread = meanings[name].role is None and any(_agree(numbers[name], s, 0.06) for s in spreads)
-            if name in family or is_spread:
-                tag = "replicate" if name in family else "deviation"
-                meanings[name] = replace(meanings[name], role=Role.RESULT, tags=meanings[name].tags | {tag})
+        spreads += [scale * deviation / average for deviation in deviations for scale in (1, 100)]
+        found = {
+            name: {"deviation"} for name in others if any(_agree(numbers[name], s, 0.06) for s in spreads)
+        }
+        found |= {name: {"replicate"} for name in family if means}
+        found |= {name: {"mean", *first.tags - {"replicate", "unknown"}} for name in means}
+        for name in found.keys() - (set(sheet.find_all(spec.roles)) - results):
+            meanings[name] = replace(meanings[name], role=Role.RESULT, tags=meanings[name].tags | found[name])
+        for name in means:
+            own = meanings[name]
+            meanings[name] = replace(own, unit=own.unit or first.unit, age=own.age or first.age)
     return replace(sheet, meanings=meanings)
 
 

@@ -1,58 +1,72 @@
 """Settling each column's role and unit, from its header, its values and the columns beside it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from pozzolan.data.batches import batch_unit
-from pozzolan.data.cells import as_labels, mostly_text, only_numbers
+from pozzolan.data.amounts import batch_units, counted_once, lone_binder
+from pozzolan.data.cells import as_labels, continued_from, mostly_text, only_numbers
 from pozzolan.data.headers import listing, squeeze
 from pozzolan.data.meaning import Meaning, read_header
 from pozzolan.data.reading import Table
-from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role
-from pozzolan.data.sheet import Sheet
+from pozzolan.data.schema import BINDERS, INGREDIENTS, Role
+from pozzolan.data.sheet import Change, Sheet
 from pozzolan.data.spec import DataSpec
-from pozzolan.data.units import PER_VOLUME, parse_unit, quantity, split_unit
+from pozzolan.data.units import parse_unit, quantity, split_unit
 from pozzolan.errors import PozzolanError
 
 TEST_AGES = (7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
 
-Change = tuple[str, Meaning, str]  # a column, its new meaning, and a note for the user or ""
+_SIZE = re.compile(r"\d\d\s*[x×*х]\s*\d\d")
 
 
 def understand(table: Table, spec: DataSpec) -> Sheet:
     cells = table.values.set_axis([f"{table.name}:{line}" for line in table.values.index])
     meanings = {name: read_header(name, parse_unit(table.units.get(name, ""))) for name in cells}
-    sheet = Sheet(table.name, cells, meanings)
+    sheet = Sheet(table.name, cells, meanings, table.notes)
     units = {name: parse_unit(unit) or unit for key, unit in spec.units.items() if (name := sheet.find(key))}
     roles = {name: role for key, role in spec.roles.items() if (name := sheet.find(key))}
     for name, unit in units.items():
         meanings[name] = read_header(name, unit)
     for name, role in roles.items():
         meanings[name] = replace(meanings[name], role=role, options=())
-    notes = list(table.notes)
-    for step in (
-        _by_values,
-        _abbreviations,
-        _one_age,
-        _totals,
-        _batch_units,
-        _strength_ages,
-        _strength_units,
-    ):
-        for name, meaning, note in step(sheet):
-            before = meanings[name]
-            meanings[name] = replace(
-                meaning, role=roles.get(name, meaning.role), unit=units.get(name, meaning.unit)
-            )
-            if note and (name not in roles if meaning.unit == before.unit else name not in units):
+    notes = []
+
+    def settle(sheet: Sheet, *steps: Callable[[Sheet], Iterator[Change]]) -> None:
+        # Each change is made at once, so that a step's later decisions can rest on its earlier ones.
+        for name, new, note in chain.from_iterable(step(sheet) for step in steps):
+            is_overridden = name in (roles if new.unit == meanings[name].unit else units)
+            meanings[name] = replace(new, role=roles.get(name, new.role), unit=units.get(name, new.unit))
+            if note and not is_overridden:
                 notes.append(note)
+
+    settle(sheet, _by_values, _abbreviations, _one_age, _strength_ages, _strength_units)
+    sheet = _fill_down(sheet, spec)
+    settle(sheet, counted_once, lone_binder, batch_units)
     if len(ages := sheet.having(Role.AGE)) > 1:
         raise PozzolanError(f"{listing(ages)} are each the age. Under `roles`, make all but one a condition.")
-    return replace(sheet, notes=tuple(dict.fromkeys(notes)))
+    return replace(sheet, notes=(*sheet.notes, *dict.fromkeys(notes)))
+
+
+def _fill_down(sheet: Sheet, spec: DataSpec) -> Sheet:
+    """Laboratory sheets often write a mix once, and leave it blank beside its later results."""
+    mix = sheet.having(None, *INGREDIENTS, Role.WATER_BINDER)
+    mix = [name for name in mix if name != sheet.find(spec.target)]
+    above = continued_from(sheet.cells[mix])
+    continued = (above != np.arange(len(above))).sum()
+    is_evident = len(sheet.having(*INGREDIENTS)) > 2 and continued >= len(above) / 4
+    if not continued or not (is_evident if spec.fill_down is None else spec.fill_down):
+        return sheet
+    labels = sheet.having(Role.IDENTIFIER, Role.SOURCE, Role.CONDITION, Role.SPECIMEN)
+    cells = sheet.cells.copy()
+    for name in (*mix, *labels):
+        cells[name] = np.where(cells[name].isna(), cells[name].to_numpy()[above], cells[name])
+    note = f"{continued} rows leave the mix blank, and are taken as tests of the mix above (`fill_down`)."
+    return replace(sheet, cells=cells, notes=(*sheet.notes, note), filled_down=True)
 
 
 def _by_values(sheet: Sheet) -> Iterator[Change]:
@@ -61,8 +75,7 @@ def _by_values(sheet: Sheet) -> Iterator[Change]:
         column, role = sheet.cells[name], meaning.role
         numbers = only_numbers(column)
         if mostly_text(column):
-            labels = set(as_labels(column.dropna().unique()[:50]))
-            if role in (None, Role.IDENTIFIER) and all(read_header(text).shape for text in labels):
+            if role in (None, Role.IDENTIFIER) and _are_specimens(as_labels(column.dropna().unique())):
                 role = Role.SPECIMEN
             elif role in (*INGREDIENTS, Role.WATER_BINDER, Role.AGE):
                 role = Role.CONDITION if role == Role.AGE else None
@@ -76,6 +89,12 @@ def _by_values(sheet: Sheet) -> Iterator[Change]:
         elif role in INGREDIENTS and role != Role.ADMIXTURE and meaning.has("unknown") and not meaning.unit:
             role = role if numbers[numbers > 0].median() >= 20 else None
         yield name, replace(meaning, role=role), ""
+
+
+def _are_specimens(labels: np.ndarray) -> bool:
+    """Whether there are few labels, and most are shapes, or sizes like "150x300"."""
+    shaped = (bool(read_header(text).shape or _SIZE.search(text)) for text in labels)
+    return len(labels) <= 8 and sum(shaped) > len(labels) / 2
 
 
 def _counts_rows(numbers: pd.Series, rows: int) -> bool:
@@ -127,8 +146,10 @@ def _fits(role: Role, meaning: Meaning, numbers: pd.Series, sheet: Sheet) -> boo
         case Role.SILICA_FUME:
             return used.max() > 4
         case _:
-            small = used.median() < 300 and (used.max() > 5 or meaning.unit is not None)
-            return small or bool(sheet.having(Role.FINE_AGGREGATE, Role.AGGREGATE))
+            is_amount = meaning.unit is not None or not used.max() <= 8
+            return is_amount and (
+                used.median() < 300 or bool(sheet.having(Role.FINE_AGGREGATE, Role.AGGREGATE))
+            )
 
 
 def _one_age(sheet: Sheet) -> Iterator[Change]:
@@ -143,65 +164,6 @@ def _one_age(sheet: Sheet) -> Iterator[Change]:
             yield name, replace(meaning, unit="days"), f"{name!r} is taken to be in days, from its values."
 
 
-def _totals(sheet: Sheet) -> Iterator[Change]:
-    """No amount may count twice: not as a total, in a second unit, or as the effective part of the water."""
-    for name in sheet.having(*INGREDIENTS):
-        meaning = sheet.meanings[name]
-        family = AGGREGATES if meaning.role == Role.AGGREGATE else [meaning.role]
-        kin = [other for other in sheet.having(*family) if other != name]  # type: ignore[arg-type]
-        is_total = meaning.has("total") and meaning.role != Role.WATER and kin
-        weighed = [other for other in kin if quantity(sheet.meanings[other].unit) in ("content", "mass")]
-        restated = quantity(meaning.unit) in ("share", "dose") and any(
-            sheet.meanings[other].tags - {"replacement"} >= meaning.tags - {"replacement", "ratio"}
-            for other in weighed
-        )
-        if is_total or restated or (len(kin) > 1 and _is_sum(sheet, name, kin)):
-            yield name, replace(meaning, role=None), ""
-    waters = sorted(sheet.having(Role.WATER), key=lambda name: -sheet.cells[name].count())
-    for name in waters[1:]:
-        amounts, main = (only_numbers(sheet.cells[column]) for column in (name, waters[0]))
-        if amounts[amounts > 0].median() > 0.6 * main.median():
-            note = f"{waters[0]!r} is taken as the mixing water, and {name!r} as an input with no role."
-            yield name, replace(sheet.meanings[name], role=None), note
-    for name, meaning in sheet.meanings.items():
-        parts = [part for part in sheet.having(*BINDERS) if sheet.meanings[part].unit != "%"]
-        if meaning.tags - {"total"} == {"binder"} and meaning.unit != "%" and not parts:
-            if not mostly_text(sheet.cells[name]) and len(squeeze(name)) > 1:
-                yield name, replace(meaning, role=Role.OTHER_BINDER), ""
-
-
-def _is_sum(sheet: Sheet, name: str, parts: list[str]) -> bool:
-    amounts = sheet.cells[[name, *parts]].apply(pd.to_numeric, errors="coerce").fillna(0)
-    return bool(np.isclose(amounts[name], amounts[parts].sum(axis=1), rtol=0.01).mean() > 0.9)
-
-
-def _batch_units(sheet: Sheet) -> Iterator[Change]:
-    """Amounts with no unit, or in plain kg, that turn out to fill a cubic metre or yard."""
-    amounts = {}
-    for name, meaning in sheet.meanings.items():
-        numbers = only_numbers(sheet.cells[name])
-        if meaning.role == Role.WATER and meaning.unit == "l/m3":
-            yield name, replace(meaning, unit="kg/m3"), ""
-        elif meaning.role == Role.FIBRE and not meaning.unit and numbers.max() <= 5:
-            if meaning.has("fibre.volume") and numbers.max() > 0.1:
-                yield name, replace(meaning, unit="%"), ""
-            continue
-        is_amount = meaning.role in INGREDIENTS or (meaning.tags == {"activator"} and numbers.median() > 20)
-        is_fraction = not meaning.unit and meaning.role != Role.ADMIXTURE and 0 < numbers.max() <= 1
-        if is_amount and not is_fraction and meaning.unit in (None, "kg/m3", "lb/yd3", *PER_VOLUME):
-            amounts[name] = sheet.meanings[name]
-    bare = [name for name, meaning in amounts.items() if quantity(meaning.unit) != "content"]
-    numbers = sheet.cells[list(amounts)].apply(pd.to_numeric, errors="coerce").to_numpy(dtype=float)
-    unit = batch_unit([meaning.role for meaning in amounts.values()], numbers) if bare else None
-    if unit and {PER_VOLUME.get(m.unit or "", m.unit) for m in amounts.values()} <= {unit, None}:
-        for name in bare:
-            yield (
-                name,
-                replace(amounts[name], unit=unit),
-                f"{listing(bare)}: taken to be in {unit}, from the values.",
-            )
-
-
 def _strength_ages(sheet: Sheet) -> Iterator[Change]:
     """The numbers in "fc7" and "fc28" are ages, but those in "fc1", "fc2" and "fc3" count replicates."""
     numbered = {}
@@ -211,17 +173,14 @@ def _strength_ages(sheet: Sheet) -> Iterator[Change]:
         is_strength = meaning.role == Role.RESULT and meaning.is_strength
         if meaning.age is None and (is_strength or terse) and (numbers := re.findall(r"\d+", stem)):
             numbered[name] = int(numbers[0])
-    counted = next(n for n in range(1, len(numbered) + 2) if n not in numbered.values()) - 1
-    if (counted < 2 and 28 in numbered.values()) or any(sheet.meanings[name].is_strength for name in numbered):
+    found = set(numbered.values())
+    are_strengths = 28 in found or any(sheet.meanings[name].is_strength for name in numbered)
+    if are_strengths and found.intersection(TEST_AGES) and not found >= {4, 5, 6}:
         for name, number in numbered.items():
             meaning = sheet.meanings[name]
-            is_age = number > counted if 28 not in numbered.values() else counted < 4 or number > counted
-            if is_age and number in (1, 2, 3, *TEST_AGES) and max(numbered.values()) >= 7:
-                yield (
-                    name,
-                    replace(meaning, role=Role.RESULT, tags=meaning.tags | {"strength"}, age=number),
-                    "",
-                )
+            if number in (1, 2, 3, *TEST_AGES):
+                tags = meaning.tags - {"unknown"} | {"strength"}
+                yield name, replace(meaning, role=Role.RESULT, tags=tags, age=number), ""
 
 
 def _strength_units(sheet: Sheet) -> Iterator[Change]:
@@ -236,8 +195,5 @@ def _strength_units(sheet: Sheet) -> Iterator[Change]:
         least = 1 if meaning.has("other_strength") or (meaning.age or 28) < 28 else 10
         guess = "MPa" if least <= medians[name] <= 180 else "psi" if 1000 <= medians[name] <= 30000 else None
         if unit := alike.pop() if len(alike) == 1 else guess:
-            yield (
-                name,
-                replace(meaning, unit=unit),
-                f"{name!r} is taken to be in {unit}. `units` says otherwise.",
-            )
+            note = f"{name!r} is taken to be in {unit}, from its values."
+            yield name, replace(meaning, unit=unit), note

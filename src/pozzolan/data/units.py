@@ -29,7 +29,7 @@ UNITS = {
     "kg/m3": Unit("content", 1, rf"(?:kgs?|кг|千克){_PER}{_M3}"),
     "lb/yd3": Unit("content", 0.45359237 / 0.9144**3, rf"lbs?{_PER}(?:(?:yd|y)\^?3|cy|cu\.?\s?yd|yd)|pcy"),
     "lb/ft3": Unit("content", 0.45359237 / 0.3048**3, rf"lbs?{_PER}ft\^?3|pcf"),
-    "g/cm3": Unit("content", 1000, rf"g{_PER}(?:cm\^?3|cc)|kg/(?:dm3|l)|t/m3"),
+    "g/cm3": Unit("density", 1, rf"g{_PER}(?:cm\^?3|cc)|kg/(?:dm3|l)|t/m3"),
     "l/m3": Unit("volume per volume", 1, rf"(?:l|lt|lit(?:er|re)s?|л){_PER}{_M3}"),
     "oz/cwt": Unit("dose", 1, r"(?:fl\.?\s?)?oz[/_]cwt"),
     "kg/t": Unit("mass per mass", 1, r"kg/t(?:on(?:ne)?)?"),
@@ -66,6 +66,8 @@ UNITS = {
 PER_VOLUME = {"kg": "kg/m3", "l": "kg/m3", "l/m3": "kg/m3", "lb": "lb/yd3"}
 
 _BRACKETS = re.compile(r"[(\[{【]([^()\[\]{}【】]*)[)\]}】]")
+# A last word, as in "temp_C", or in Chinese what follows a slash. "w_c" and "28 d" have no unit.
+_ENDING = re.compile(r"(.{2,}[^\d\s_,/-](?=[\s_,])|.*[\u4e00-\u9fff](?=/))[\s_,/]+(\w+)\.?")
 _TEMPERATURE = re.compile(r"te[mn]p|cur[aei]|sıcak|темп|温度|온도|^t\b", re.IGNORECASE)
 
 
@@ -103,9 +105,7 @@ def split_unit(header: str) -> tuple[str, str | None]:
     if found := _spelled(text):
         unit, start, end = found
         return f"{text[:start]} {text[end:]}".strip(" _,/-"), unit
-    if (ending := re.fullmatch(r"(.{2,}[^\d\s_,/-])[\s_,]+(\w+)\.?", text)) and (
-        unit := _lettered(ending[2], ending[1])
-    ):
+    if (ending := _ENDING.fullmatch(text)) and (unit := _lettered(ending[2], ending[1])):
         return ending[1], unit
     return text, None
 
@@ -113,8 +113,10 @@ def split_unit(header: str) -> tuple[str, str | None]:
 def _spelled(text: str) -> tuple[str, int, int] | None:
     for match in reversed(list(_spellings().finditer(text))):
         name = list(UNITS)[(match.lastindex or 0) - 1]
-        # "28 days" and "150 mm" describe what was measured, and are not its unit.
-        counted = re.search(r"\d[\s_-]*$", text[: match.start()])
+        # "28 days", "day 7" and "150 mm" describe what was measured, and are not its unit.
+        counted = re.search(r"\d[\s_-]*$", text[: match.start()]) or re.match(
+            r"[\s_-]*\d", text[match.end() :]
+        )
         if not (counted and quantity(name) in ("time", "length", "temperature")):
             return name, match.start(), match.end()
     return None

@@ -11,10 +11,13 @@ import yaml
 from pozzolan.data.headers import plain
 
 UNKNOWN = "unknown"
-FOUND_INSIDE_WORDS = 5  # letters
+LONG_TERM = 5  # letters. A long term is found inside other words too.
 
 _UNSPACED = re.compile(r"[\u2e80-\ud7ff]")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_ARABIC_ARTICLE = re.compile(r"\bال(?=\w{3})")
+_CAMEL = re.compile(
+    r"(?<=[a-z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z][a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -26,7 +29,7 @@ def concepts(text: str) -> tuple[str, ...]:
     terms, known = [], [False] * len(letters)
     start = 0
     while start < len(letters):
-        if term := _longest_term(letters, start, breaks, follows_term=start > 0 and known[start - 1]):
+        if term := _best_term(letters, start, breaks, follows_term=start > 0 and known[start - 1]):
             terms.append(term)
             known[start : start + len(term)] = [True] * len(term)
         start += len(term or " ")
@@ -42,23 +45,21 @@ def concepts(text: str) -> tuple[str, ...]:
     return tuple(_terms().get(alone[0], ()) if not found and len(alone) == 1 else found)
 
 
-def _longest_term(letters: str, start: int, breaks: set[int], follows_term: bool) -> str | None:
-    for term in reversed(_terms_starting(letters[start:])):
+def _best_term(letters: str, start: int, breaks: set[int], follows_term: bool) -> str | None:
+    """The term that reaches furthest, with the one after it: "cubestrength" does not begin with "cubes"."""
+    reaches = {}
+    for term in _terms_starting(letters[start:]):
         end = start + len(term)
-        if _UNSPACED.search(term) or (start in breaks and end in breaks):
-            return term
-        if len(term) >= FOUND_INSIDE_WORDS:
-            # It may begin inside a word, but is not pieced together from the ends of two.
-            if start in breaks or breaks.isdisjoint(range(start + 1, end)):
-                return term
-        elif len(term) > 2 and breaks.isdisjoint(range(start + 1, end)):
-            # A short term may be run together with a long one, as in "sandcontent" and "curingtemp".
-            leads = start in breaks and any(
-                len(t) >= FOUND_INSIDE_WORDS for t in _terms_starting(letters[end:])
-            )
-            if leads or (follows_term and end in breaks):
-                return term
-    return None
+        after = [len(other) for other in _terms_starting(letters[end:])]
+        following = max((n for n in after if n >= LONG_TERM or {end, end + n} <= breaks), default=0)
+        in_one_word = breaks.isdisjoint(range(start + 1, end))
+        is_whole = bool(_UNSPACED.search(term)) or (start in breaks and end in breaks)
+        is_long = len(term) >= LONG_TERM and (start in breaks or in_one_word)
+        # A short term may be run together with a long one, as in "sandcontent" and "curingtemp".
+        is_joined = (start in breaks and following > 0) or (follows_term and end in breaks)
+        if is_whole or is_long or (len(term) > 2 and in_one_word and is_joined):
+            reaches[term] = (len(term) + following, len(term))
+    return max(reaches, key=reaches.__getitem__, default=None)
 
 
 def _terms_starting(letters: str) -> list[str]:
@@ -66,7 +67,7 @@ def _terms_starting(letters: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    spaced = plain(_CAMEL.sub(" ", text[:200]))
+    spaced = _ARABIC_ARTICLE.sub("", plain(_CAMEL.sub(" ", text[:200])))
     return re.findall(r"\d+|[a-z]+|[^\W\d_a-z]+", spaced)
 
 

@@ -7,21 +7,21 @@
 
 # Materials
 cement: >-
-  cement, c, opc, ppc, pc, cem, portland, portland cement, blended cement, clinker, cimento, cemento, ciment,
-  zement, çimento, цемент, 水泥, セメント, 시멘트, سیمان, اسمنت, semen
+  cement, c, opc, ppc, pc, cem, portland, portland cement, blended cement, clinker, cimento, cemento,
+  ciment, zement, çimento, цемент, 水泥, セメント, 시멘트, سیمان, اسمنت, semen
 slag: >-
-  slag, ggbs, ggbfs, gbfs, bfs, blast furnace, slag cement, slag powder, escória, laitier, hüttensand, schlacke,
-  loppa, scoria, cüruf, cürufu, yfc, шлак, 矿渣, 矿粉, 炉渣, 爐石, スラグ, 슬래그, سرباره, خبث
+  slag, ggbs, ggbfs, gbfs, bfs, blast furnace, slag cement, slag powder, escória, laitier, hüttensand,
+  schlacke, loppa, scoria, cüruf, cürufu, yfc, шлак, 矿渣, 矿粉, 炉渣, 爐石, スラグ, 슬래그, سرباره, خبث
 fly_ash: >-
-  fly ash, pfa, fash, fuel ash, ash, cinza, ceniza, cendre, flugasche, cenere, ceneri, uçucu kül, kül, зола, золы,
-  зола унос, 粉煤灰, 飞灰, 飛灰, フライアッシュ, 플라이애시, 플라이애쉬, خاکستر, رماد
+  fly ash, pfa, fash, fuel ash, ash, cinza, ceniza, cendre, flugasche, cenere, ceneri, uçucu kül, kül, зола,
+  золы, зола унос, 粉煤灰, 飞灰, 飛灰, フライアッシュ, 플라이애시, 플라이애쉬, خاکستر, رماد
 silica_fume: >-
   silica fume, micro silica, csf, sílica ativa, microssílica, humo de sílice, microsílice, fumée de silice,
-  silikastaub, mikrosilika, fumo di silice, silis dumanı, микрокремнезем, 硅灰, 硅粉, シリカフューム, 실리카흄,
-  실리카퓸, میکروسیلیس, دوده سیلیس, غبار السیلیکا
+  silikastaub, mikrosilika, fumo di silice, silis dumanı, микрокремнезем, 硅灰, 硅粉, シリカフューム, 실리카흄, 실리카퓸,
+  میکروسیلیس, دوده سیلیس, غبار السیلیکا
 other_binder: >-
-  scm, scms, pozzolan, mineral admixture, supplementary cementitious material, pozolana, puzolana, pouzzolane,
-  puzzolan, puzolan, 掺合料, 混和材, 혼화재, پوزولان
+  scm, scms, pozzolan, mineral admixture, supplementary cementitious material, pozolana, puzolana,
+  pouzzolane, puzzolan, puzolan, 掺合料, 混和材, 혼화재, پوزولان
 other_binder.metakaolin: >-
   metakaolin, mk, kaolin, calcined clay, clay, metacaulim, metacaolín, метакаолин, 偏高岭土, متاکائولن
 other_binder.rice_husk_ash: rice husk ash, rha, cinza de casca de arroz, ceniza de cáscara de arroz, 稻壳灰
@@ -34,42 +34,47 @@ other_binder.gypsum: gypsum, gesso, yeso, gips, гипс, 石膏
 other_binder.red_mud: red mud, 赤泥
 filler: filler, powder, mineral powder, fíler, füller, dolgu, наполнитель, 填料, فیلر
 filler.limestone: >-
-  limestone, limestone powder, lp, lsp, stone powder, calcário, caliza, calcaire, kalksteinmehl, kalker, известняк,
-  石灰石粉, 石粉, 石灰石微粉末, 석회석, پودر سنگ
+  limestone, limestone powder, lp, lsp, stone powder, calcário, caliza, calcaire, kalksteinmehl, kalker,
+  известняк, 石灰石粉, 石粉, 石灰石微粉末, 석회석, پودر سنگ
 filler.quartz: quartz powder, quartz flour, silica flour, silica powder, qp, quarzmehl, pó de quartzo, 石英粉
 filler.marble: marble powder, marble dust, granite powder, mermer tozu
 water: >-
-  water, mixing water, mix water, batch water, w, h2o, água, eau, wasser, acqua, su, suyu, вода, воды, 水, 用水量, 물, 단위수량, 배합수, آب, ماء, الماء, میاه
+  water, mixing water, mix water, batch water, w, h2o, água, eau, wasser, acqua, su, suyu, вода, воды, 水,
+  用水量, 물, 단위수량, 배합수, آب, ماء, میاه
 admixture: >-
   admixture, admix, additive, aditivo, adjuvant, zusatzmittel, additivo, katkı, добавк, 外加剂, 混和剤, 혼화제,
   افزودنی, مضافات
 admixture.plasticizer: >-
-  superplastic, plasticizer, plasticiser, superplasticizer, superplasticiser, sp, hrwr, hrwra, mrwr, wra, wr, pce,
-  water reducer, water reducing, high range water reducer, high range water reducing, polycarboxylate, plastificante,
-  plastifiant, fließmittel, fluidificante, akışkanlaştırıcı, пластификатор, 减水剂, 減水剤, 強塑劑, 감수제,
-  روان کننده, ملدن
+  superplastic, plasticizer, plasticiser, superplasticizer, superplasticiser, sp, hrwr, hrwra, mrwr, wra,
+  wr, pce, water reducer, water reducing, high range water reducer, high range water reducing,
+  polycarboxylate, plastificante, plastifiant, fließmittel, fluidificante, akışkanlaştırıcı, пластификатор,
+  减水剂, 減水剤, 強塑劑, 감수제, روان کننده, ملدن
 admixture.air: air entraining, air entrainer, aea, ae, incorporador de ar, luftporenbildner, 引气剂, ae剤
 admixture.viscosity: vma, viscosity modifying, viscosity modifier, viscosity agent
 admixture.setting: retarder, accelerator, retardador, acelerador, verzögerer, 缓凝剂
 fine_aggregate: >-
-  sand, sands, fine aggregate, fine agg, fagg, nfa, rfa, frca, msand, silica sand, quartz sand, limestone sand, slag sand,
-  copper slag, quarry dust, stone dust, crusher dust, bottom ash, areia, pó de pedra, arena, sable, sabbia, kum, песок,
-  песка, 砂, 细骨料, 细集料, 細骨材, 細骨料, 잔골재, 모래, ماسه, ریزدانه, رمل, الرمل, pasir
+  limestone fine aggregate,
+  sand, sands, fine aggregate, fine agg, fagg, nfa, rfa, frca, msand, silica sand, quartz sand,
+  limestone sand, slag sand, copper slag, quarry dust, stone dust, crusher dust, bottom ash, areia,
+  pó de pedra, arena, sable, sabbia, kum, песок, песка, 砂, 细骨料, 细集料, 細骨材, 細骨料, 잔골재, 모래, ماسه, ریزدانه, رمل,
+  pasir
 coarse_aggregate: >-
-  gravel, coarse aggregate, coarse agg, cagg, ca, nca, rca, stone, crushed stone, crushed limestone, brita, pedra,
-  pedrisco, seixo, grava, gravilla, piedra, ripio, gravier, gravillon, kies, splitt, ghiaia, pietrisco, çakıl, kırmataş,
-  mıcır, щебень, щебня, гравий, 石子, 碎石, 石, 粗骨料, 粗集料, 粗骨材, 砂利, 굵은골재, 자갈, شن, درشت دانه, حصی, kerikil
+  limestone coarse aggregate,
+  gravel, g, coarse aggregate, coarse agg, cagg, ca, nca, rca, stone, crushed stone, crushed limestone,
+  brita, pedra, pedrisco, seixo, grava, gravilla, piedra, ripio, gravier, gravillon, kies, splitt, ghiaia,
+  pietrisco, çakıl, kırmataş, mıcır, щебень, щебня, гравий, 石子, 碎石, 石, 粗骨料, 粗集料, 粗骨材, 砂利, 굵은골재, 자갈, شن,
+  درشت دانه, حصی, kerikil
 aggregate: >-
-  aggregate, agg, aggr, ra, lwa, agregado, árido, granulat, agrégat, gesteinskörnung, zuschlag, aggregato, aggregati,
-  inerti, agrega, заполнител, 骨料, 集料, 骨材, 골재, سنگدانه, رکام
+  aggregate, agg, aggr, ra, lwa, agregado, árido, granulat, agrégat, gesteinskörnung, zuschlag, aggregato,
+  aggregati, inerti, agrega, заполнител, 骨料, 集料, 骨材, 골재, سنگدانه, رکام
 fibre: fibre, fiber, fi, ppf, pva, fibra, faser, lif, elyaf, фибра, волокн, 纤维, 繊維, 섬유, الیاف
 fibre.volume: vf, fibre volume, fiber volume, volume fraction
 binder: >-
-  binder, b, cm, cementitious, cementitious material, precursor, aglomerante, ligante, cementante, liant, bindemittel,
-  legante, bağlayıcı, вяжущ, 胶凝材料, 胶材, 結合材, 결합재
+  binder, b, cm, cementitious, cementitious material, precursor, aglomerante, ligante, cementante, liant,
+  bindemittel, legante, bağlayıcı, вяжущ, 胶凝材料, 胶材, 結合材, 결합재
 activator: >-
-  activator, naoh, koh, na2sio3, sodium hydroxide, sodium silicate, water glass, alkali, alkaline solution, ativador,
-  activador, wasserglas, 水玻璃, 激发剂, 氢氧化钠
+  activator, naoh, koh, na2sio3, sodium hydroxide, sodium silicate, water glass, alkali, alkaline solution,
+  ativador, activador, wasserglas, 水玻璃, 激发剂, 氢氧化钠
 water_binder: >-
   w c, w b, w cm, w p, wbr, wcr, água cimento, relação a c, fator a c, relación a c, rapport e c,
   rapporto a c, e c, e l, w z, s ç oranı, в ц, водоцемент, 水灰比, 水胶比, 水膠比, 물시멘트비
@@ -78,116 +83,136 @@ slag|fine_aggregate: s
 silica_fume|fibre: sf
 aggregate|age: a
 condition|age: t
-fine: fine, miúdo, fino, fina, fin, fins, fein, feine, ince, мелкий, ناعم, الناعم
-coarse: coarse, course, graúdo, grosso, grueso, gros, grob, grobe, iri, kaba, крупный, خشن, الخشن
+fine: fine, miúdo, fino, fina, fin, fins, fein, feine, ince, мелкий, ناعم
+coarse: coarse, course, graúdo, grosso, grueso, gros, grob, grobe, iri, kaba, крупный, خشن
 recycled: recycled, rca, rfa, frca, ra, reciclado, recyclé, rezykliert, riciclato, вторичн, 再生, 순환, بازیافتی
 
 # Words that make a header something other than an amount
 total: total, sum, soma, suma, gesamt, toplam, всего, сумма, 总, 合計, مجموع
 ratio: >-
-  ratio, to, factor, index, relação, fator, razão, relación, rapport, verhältnis, rapporto, oranı, oran, отношение,
-  比, 砂率, 細骨材率, 잔골재율, نسبت, نسبة
+  ratio, to, factor, index, relação, fator, razão, relación, rapport, verhältnis, rapporto, oranı, oran,
+  отношение, 比, 砂率, 細骨材率, 잔골재율, نسبت, نسبة
 replacement: >-
-  replacement, replaced, substitution, substituição, sustitución, reemplazo, ersatz, ikame, замещен, 取代率, 替代率,
-  置換率, 치환율, جایگزینی
+  replacement, replaced, substitution, substituição, sustitución, reemplazo, ersatz, ikame, замещен, 取代率,
+  替代率, 置換率, 치환율, جایگزینی
 type: type, kind, class, tipo, classe, clase, typ, art, sorte, türü, tipi, тип, вид, 类型, 种类, 品种, 種類, 종류, نوع
 property: >-
-  gravity, sg, blaine, surface, moisture, abrasion, crushing index, crushing value, aspect, ph, loi, purity, activity,
-  brand, supplier, material source, origin, parent, solids, equivalent, oxide, cao, sio2, al2o3, fe2o3, mgo, so3, na2o,
-  k2o, molarity, concentration, mixing, delay, rest, umidade do, активность, 含泥量, 含水率, 比表面积, 压碎
+  gravity, sg, blaine, surface, moisture, abrasion, crushing index, crushing value, aspect, ph, loi, purity,
+  activity, yield strength, brand, supplier, material source, origin, parent, solids, equivalent, oxide,
+  cao, sio2, al2o3, fe2o3, mgo, so3, na2o, k2o, molarity, concentration, mixing, delay, rest, umidade do,
+  активность, 含泥量, 含水率, 比表面积, 压碎
 property.size: >-
-  size, dmax, smax, nms, nmas, msa, dimension, tamanho, dimensão, tamaño, taille, größtkorn, größe, boyut, размер,
-  крупность, 粒径, 尺寸, 寸法, 치수, اندازه, مقاس
+  size, dmax, smax, nms, nmas, msa, dimension, tamanho, dimensão, tamaño, taille, größtkorn, größe, boyut,
+  размер, крупность, 粒径, 尺寸, 寸法, 치수, اندازه, مقاس
 property.length: length, lf, comprimento, longitud, longueur, länge, lunghezza, uzunlu, длина, 长度, 長さ, 길이, طول
 property.diameter: diameter, dia, df, diâmetro, diamètre, durchmesser, çap, çapı, диаметр, 直径, 직경, قطر
 property.height: height, width, depth, area, altura, hauteur, höhe, высота, 高度
-property.fineness: fineness, fineness modulus, fm, módulo de finura, module de finesse, модуль крупности, 细度模数, 粗粒率
-property.modulus: silica modulus, silicate modulus, alumina modulus, reactivity modulus, hydraulic modulus, activator modulus
+property.fineness: >-
+  fineness, fineness modulus, fm, módulo de finura, module de finesse, модуль крупности, 细度模数, 粗粒率
+property.modulus: >-
+  silica modulus, silicate modulus, alumina modulus, reactivity modulus, hydraulic modulus,
+  activator modulus
 specified: >-
-  design strength, specified, target strength, target mean strength, required, nominal, grade, strength class, 强度等级,
-  设计强度, 呼び強度, марка, класс
+  design strength, specified, target strength, target mean strength, required, nominal, grade,
+  strength class, 强度等级, 设计强度, 呼び強度, марка, класс
 
 # Conditions
 age: >-
-  age, ages, curing age, age of testing, age of concrete, test age, testing age, idade, edad, alter, età, yaş, yaşı,
-  возраст, 龄期, 齡期, 年龄, 材齢, 材令, 재령, سن, عمر, العمر, umur
+  age, ages, curing age, age of testing, age of concrete, test age, testing age, idade, edad, alter, età,
+  yaş, yaşı, возраст, 龄期, 齡期, 年龄, 材齢, 材令, 재령, سن, عمر, umur
 time: >-
-  time, period, duration, day, days, tempo, dias, tiempo, temps, durée, jours, zeit, dauer, tage, giorni, süre, süresi,
-  gün, время, срок, сутки, 时间, 天数, 日数, 기간, زمان, مدت, مدة
+  time, period, duration, day, days, tempo, dias, tiempo, temps, durée, jours, zeit, dauer, tage, giorni,
+  süre, süresi, gün, время, срок, сутки, 时间, 天数, 日数, 기간, زمان, مدت, مدة
 curing: >-
-  curing, cure, cured, cura, curado, nachbehandlung, lagerung, stagionatura, kür, тверден, 养护, 養生, 양생, عمل آوری, معالجة
+  curing, cure, cured, cura, curado, nachbehandlung, lagerung, stagionatura, kür, тверден, 养护, 養生, 양생,
+  عمل آوری, معالجة
 condition: >-
-  condition, exposure, environment, cycles, freeze thaw, immersion, heating, cooling, oven, steam, loading rate,
-  strain rate, ciclos, 循环
+  condition, exposure, environment, cycles, freeze thaw, immersion, heating, cooling, oven, steam,
+  loading rate, strain rate, ciclos, 循环
 condition.temperature: temperature, temp, temperatur, sıcaklı, температур, 温度, 온도, دما, دمای, حرارة
 condition.humidity: humidity, rh, umidade, humedad, humidité, feuchte, umidità, nem, влажност, 湿度, 습도, رطوبت
-condition.crack: crack, fissura, fisura, grieta, fissure, riss, rissbreite, fessura, çatlak, трещин, 裂缝, ひび割れ, 균열, ترک
+condition.crack: >-
+  crack, fissura, fisura, grieta, fissure, riss, rissbreite, fessura, çatlak, трещин, 裂缝, ひび割れ, 균열, ترک
 specimen: >-
-  specimen, sample, corpo de prova, cp, amostra, probeta, muestra, éprouvette, échantillon, probe, prüfkörper, provino,
-  campione, numune, образец, образца, 试件, 试样, 试块, 供試体, 공시체, نمونه, عینة
+  replicate, rep, repetition,
+  specimen, sample, corpo de prova, cp, amostra, probeta, muestra, éprouvette, échantillon, probe,
+  prüfkörper, provino, campione, numune, образец, образца, 试件, 试样, 试块, 供試体, 공시체, نمونه, عینة
 shape: shape, geometry, mould, mold, forma, forme, form, şekil, форма, 形状, 형상, شکل
 cube: cube, cubes, cubic, fcu, cubo, cúbic, würfel, küp, куб, кубик, 立方体, 立方, 입방, مکعب
-cylinder: cylinder, cylindrical, cyl, fcy, cilindr, cylindre, zylinder, silindir, цилиндр, 圆柱, 円柱, 원주, استوانه, اسطوانة
+cylinder: >-
+  cylinder, cylindrical, cyl, fcy, cilindr, cylindre, zylinder, silindir, цилиндр, 圆柱, 円柱, 원주, استوانه,
+  اسطوانة
 prism: prism, призм, prizma, 棱柱, 角柱, منشور
 
 # Bookkeeping
 source: >-
-  source, reference, ref, refs, study, paper, author, citation, doi, literature, publication, researcher, lab,
-  laboratory, series, exp, experiment, dataset, fonte, autor, estudo, artigo, fuente, estudio, auteur, étude, quelle,
-  literatur, riferimento, kaynak, источник, автор, 来源, 文献, 出典, 출처, منبع, مرجع, مصدر
+  source, reference, ref, refs, study, paper, author, citation, doi, literature, publication, researcher,
+  lab, laboratory, series, exp, experiment, dataset, fonte, autor, estudo, artigo, fuente, estudio, auteur,
+  étude, quelle, literatur, riferimento, kaynak, источник, автор, 来源, 文献, 出典, 출처, منبع, مرجع, مصدر
 identifier: >-
-  id, no, nr, num, number, name, code, idx, serial, sno, sl no, sr no, designation, notation, unnamed, fold, nº,
-  número, nome, nombre, código, nummer, bezeichnung, codice, kodu, номер, шифр, 编号, 序号, 名称, 番号, 번호, شماره, ردیف, رقم
+  id, no, nr, num, number, name, code, idx, serial, sno, sl no, sr no, designation, notation, unnamed, fold,
+  nº, número, nome, nombre, código, nummer, bezeichnung, codice, kodu, номер, шифр, 编号, 序号, 名称, 番号, 번호,
+  شماره, ردیف, رقم
 mix: >-
-  mix, mixes, mixture, batch, trial, run, row, traço, mistura, mezcla, mélange, formulation, mischung, rezeptur, miscela,
-  karışım, состав, 配合比, 配合, 배합, طرح, خلطة
+  mix, mix design, mixes, mixture, batch, trial, run, row, traço, mistura, mezcla, mélange, formulation,
+  mischung, rezeptur, miscela, karışım, состав, 配合比, 配合, 배합, طرح, خلطة
 note: >-
-  note, notes, comment, remark, description, operator, technician, date, year, timestamp, observ, obs, descrição, fecha,
-  ano, année, datum, jahr, bemerkung, tarih, açıklama, дата, год, примечан, 备注, 日期, 備考, 비고, تاریخ, توضیحات
+  note, notes, comment, remark, description, operator, technician, date, year, timestamp, observ, obs,
+  descrição, fecha, ano, année, datum, jahr, bemerkung, tarih, açıklama, дата, год, примечан, 备注, 日期, 備考,
+  비고, تاریخ, توضیحات
 count: number of, no of, número de, nombre de, anzahl
 
 # Results
 compressive: >-
-  compressive, compression, comp, compr, crushing strength, fc, fck, fcm, fcu, fcy, fcj, fcs, fpc, f c, cs, ccs, ucs, rc,
-  csmpa, compressão, compresión, druckfestigkeit, basınç, сжати, rсж, 抗压, 抗壓, 圧縮, 압축, فشاری, ضغط, انضغاط, kuat tekan
+  compressive, compression, comp, compr, crushing strength, fc, fck, fcm, fcu, fcy, fcj, fcs, fpc, f c, cs,
+  ccs, ucs, rc, csmpa, compressão, compresión, druckfestigkeit, basınç, сжати, rсж, 抗压, 抗壓, 圧縮, 압축, فشاری,
+  ضغط, انضغاط, kuat tekan
 strength: >-
-  strength, strenght, str, resistance, resistência, festigkeit, resistenza, dayanım, mukavemet, прочност, 强度, 強度, 강도,
-  مقاومت, مقاومة
+  strength, strenght, str, resistance, resistência, festigkeit, resistenza, dayanım, mukavemet, прочност,
+  强度, 強度, 강도, مقاومت, مقاومة
 other_strength: >-
-  tensile, splitting, split, flexural, flexure, bending, rupture, shear, bond, ft, fct, fsp, fst, fts, sts, ts, fs, mor,
-  tração, flexão, tracción, flexión, traction, zugfestigkeit, biegezug, spaltzug, trazione, flessione, çekme, eğilme,
-  растяжен, изгиб, 抗拉, 抗折, 劈裂, 抗弯, 引張, 曲げ, 인장, 휨, کششی, خمشی
+  tensile, splitting, split, flexural, flexure, bending, rupture, shear, bond, ft, fct, fsp, fst, fts, sts,
+  ts, fs, mor, tração, flexão, tracción, flexión, traction, zugfestigkeit, biegezug, spaltzug, trazione,
+  flessione, çekme, eğilme, растяжен, изгиб, 抗拉, 抗折, 劈裂, 抗弯, 引張, 曲げ, 인장, 휨, کششی, خمشی
 property.cement_strength: fce, cement grade
 result: >-
-  result, permeability, porosity, shrinkage, creep, chloride, rcpt, carbonation, sorptivity, resistivity, conductivity,
-  toughness, strain, load, force, setting, bleeding, segregation, v funnel, l box, j ring, t50, t500, vebe, viscosity,
-  yield stress, compaction factor, compacting factor, air content, air, mass loss, weight loss, healing, healed,
-  measurements, replicates, resultado, porosidade, carga, charge, bruchlast, luftgehalt, нагрузка, 含气量, 荷载, 空気量, 공기량
+  result, permeability, porosity, shrinkage, creep, chloride, rcpt, carbonation, sorptivity, resistivity,
+  conductivity, toughness, strain, load, force, setting, bleeding, segregation, v funnel, l box, j ring,
+  t50, t500, vebe, viscosity, yield stress, compaction factor, compacting factor, air content, air,
+  mass loss, weight loss, healing, healed, measurements, replicates, resultado, porosidade, carga, charge,
+  bruchlast, luftgehalt, нагрузка, 含气量, 荷载, 空気量, 공기량
 result.slump: >-
-  slump, flow, spread, workability, abatimento, asentamiento, revenimiento, affaissement, étalement, setzmaß,
-  ausbreitmaß, abbassamento, çökme, осадка, 坍落度, 扩展度, スランプ, 슬럼프, اسلامپ, هبوط
+  slump, flow, spread, workability, abatimento, asentamiento, revenimiento, affaissement, étalement,
+  setzmaß, ausbreitmaß, abbassamento, çökme, осадка, 坍落度, 扩展度, スランプ, 슬럼프, اسلامپ, هبوط
 result.density: >-
-  density, unit weight, densidade, densidad, massa específica, masse volumique, dichte, densità, yoğunluk, плотност,
-  密度, 容重, 밀도, چگالی, کثافة
-result.absorption: absorption, water absorption, abs, w abs, wa, absorção, absorción, wasseraufnahme, su emme, водопоглощ, 吸水率, 흡수율, جذب آب
+  density, unit weight, densidade, densidad, massa específica, masse volumique, dichte, densità, yoğunluk,
+  плотност, 密度, 容重, 밀도, چگالی, کثافة
+result.absorption: >-
+  absorption, water absorption, abs, w abs, wa, absorção, absorción, wasseraufnahme, su emme, водопоглощ,
+  吸水率, 흡수율, جذب آب
 result.elasticity: modulus, elastic, young, moe, ec, ecm, módulo, e modul, elastisite, упругост, 弹性模量, ヤング, 탄성
-result.footprint: gwp, co2, co2e, eco2, emission, embodied, footprint, cost, price, custo, costo, coût, kosten, стоимость, 成本, 碳排放
+result.footprint: >-
+  gwp, co2, co2e, eco2, emission, embodied, footprint, cost, price, custo, costo, coût, kosten, стоимость,
+  成本, 碳排放
 result.nondestructive: upv, pulse velocity, ultrasonic, rebound, schmidt, rn, esclerom, ultrassom, 回弹, 超声, 声速
 estimate: predicted, prediction, pred, estimated, calculated, residual, previsto, прогноз, 预测
 deviation: >-
-  deviation, std, stdev, stddev, sd, dev, cov, cv, variance, variation, error, desvio, desviación, écart, abweichung,
-  sapma, отклонен, 标准差, 変動, 標準偏差, 편차, انحراف
+  deviation, std, stdev, stddev, sd, dev, cov, cv, variance, variation, error, desvio, desviación, écart,
+  abweichung, sapma, отклонен, 标准差, 変動, 標準偏差, 편차, انحراف
 mean: mean, average, avg, ave, média, promedio, moyenne, mittel, ortalama, средн, 平均, 평균, میانگین, متوسط
+weight: weight, mass, peso, massa, masa, masse, poids, gewicht, ağırlık, масса, вес, 重量, 质量, 質量, 중량, وزن
 target: target, y, output, response, outcome, label
 concrete: >-
-  concrete, mortar, paste, geopolymer, uhpc, uhpfrc, hpc, scc, rac, frc, sfrc, concreto, betão, argamassa, hormigón, beton,
-  calcestruzzo, бетон, 混凝土, 砂浆, コンクリート, 콘크리트, بتن, خرسانة
+  concrete, mortar, paste, geopolymer, uhpc, uhpfrc, hpc, scc, rac, frc, sfrc, concreto, betão, argamassa,
+  hormigón, beton, calcestruzzo, бетон, 混凝土, 砂浆, コンクリート, 콘크리트, بتن, خرسانة
 
 # Words that change nothing. Some are here so that "cement" is not found inside them.
 neutral: >-
-  content, amount, quantity, qty, dosage, dose, mass, weight, wt, volume, vol, proportion, fraction, component, of, the, in, at,
-  by, and, per, for, value, test, testing, actual, measured, experimental, observed, natural, normal, ordinary, river, crushed,
-  manufactured, ground, granulated, steel, polypropylene, pp, basalt, glass, free, effective, eff, net, added, extra, additional,
-  other, dry, ssd, max, maximum, min, chemical, agent, material, reinforcement, reinforced, placement,
-  displacement, enhancement, consumo, teor, quantidade, volante, alto forno, de, do, da, del, la, à, aos, en, contenido,
-  cantidad, teneur, gehalt, menge, miktarı, расход, содержание, на, при, 用量, 掺量, 含量, 量, 単位, 단위, 량, مقدار
+  content, amount, quantity, qty, dosage, dose, wt, volume, vol, proportion, fraction,
+  component, of, the, in, at, by, and, per, for, value, test, testing, actual, measured, experimental,
+  observed, natural, normal, ordinary, river, crushed, manufactured, ground, granulated, steel,
+  polypropylene, pp, basalt, glass, free, effective, eff, net, added, extra, additional, other, dry, ssd,
+  max, maximum, min, chemical, agent, material, reinforcement, reinforced, placement, displacement,
+  enhancement, class c, class f, type i, type ii, type iii, type v, consumo, teor, quantidade, volante,
+  alto forno, de, do, da, del, la, à, aos, en, contenido, cantidad, teneur, gehalt, menge, miktarı, расход,
+  содержание, на, при, 用量, 掺量, 含量, 量, 単位, 단위, 량, مقدار

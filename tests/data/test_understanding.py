@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+
+from pozzolan.data.compiling import describe_inputs
+from pozzolan.data.conform import conform
+from pozzolan.data.gathering import lengthen
+from pozzolan.data.reading import from_frame
+from tests.data.tables import CEMENT, GRAVEL, SAND, SLAG, WATER, compiled, ignored, mixes, roles
+from tests.simulated import SCHEMA
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "Cimento|Escória|Água (l/m³)|Agregado miúdo|Agregado graúdo|Idade|Resistência à compressão",
+        "Cemento|Escoria de alto horno|Agua|Árido fino|Árido grueso|Edad (días)|Resistencia a la compresión",
+        "Ciment|Laitier|Eau efficace|Sable 0/4|Gravillons 4/20|Âge (j)|Résistance à la compression",
+        "Zement [kg/m³]|Hüttensand|Wassergehalt|Sand 0/2|Kies 8/16|Prüfalter [d]|Druckfestigkeit [N/mm²]",
+        "Cemento|Loppa|Acqua|Sabbia|Aggregato grosso|Età (giorni)|Resistenza a compressione",
+        "Çimento|Cüruf|Su|İnce agrega|İri agrega|Yaş (gün)|Basınç dayanımı (MPa)",
+        "Цемент, кг/м3|Шлак|Вода, л|Песок, кг|Щебень, кг|Возраст, сут|Прочность на сжатие, МПа",
+        "水泥(kg/m3)|高炉矿渣|水|细骨料|粗骨料|龄期/d|抗压强度/MPa",
+        "セメント|高炉スラグ微粉末|単位水量|細骨材|粗骨材|材齢(日)|圧縮強度(N/mm2)",
+        "시멘트|고로슬래그|물|잔골재|굵은 골재|재령(일)|압축강도",
+        "سیمان|سرباره|آب|ماسه|شن|سن (روز)|مقاومت فشاری",
+        "الأسمنت|الخبث|الماء|الركام الناعم|الركام الخشن|العمر|مقاومة الضغط",
+        "cementcontent|ggbs|watercontent|sandcontent|gravelcontent|curingdays|cubestrength",
+        "CementKgM3|SlagKgM3|WaterKgM3|FineAggKgM3|CoarseAggKgM3|AgeDays|StrengthMPa",
+        "C|S|W|FA|CA|t|f'c",
+        "Cement|Slag|Water|Fine|Coarse|Days|σ (MPa)",
+    ],
+)
+def test_a_table_is_understood_in_any_language(headers):
+    schema = compiled(mixes().set_axis(headers.split("|"), axis=1)).dataset.schema
+    assert [(c.role, c.unit) for c in schema.inputs] == [(c.role, c.unit) for c in SCHEMA.inputs]
+    assert (schema.target.unit, schema.target.is_strength) == ("MPa", True)
+
+
+def test_values_and_neighbours_say_what_fa_is():
+    assert roles(compiled(mixes().rename(columns={SAND: "FA", GRAVEL: "CA"})))["FA"] == "fine_aggregate"
+    assert roles(compiled(mixes().rename(columns={SLAG: "FA"})))["FA"] == "fly_ash"
+    unsettled = compiled(mixes().drop(columns=SAND).assign(FA=np.repeat([330, 380], 45)))
+    assert roles(unsettled)["FA"] is None
+    assert any("'FA' could be fly ash or fine aggregate" in note for note in unsettled.inspection.notes)
+
+
+@pytest.mark.parametrize(("scale", "unit"), [(1, "kg/m3"), (1.6856, "lb/yd3"), (0.03, None)])
+def test_the_unit_of_bare_amounts_is_the_one_that_fills_a_unit_volume(scale, unit):
+    frame = (mixes() * [*[scale] * 5, 1, 145]).rename(columns=lambda name: name.split()[0])
+    schema = compiled(frame).dataset.schema
+    assert [column.unit for column in schema.inputs] == [*[unit] * 5, "days"]
+    assert schema.target.unit == "psi"
+
+
+def test_no_amount_counts_twice():
+    frame = mixes()
+    extra = {
+        "Binder": frame[CEMENT] + frame[SLAG],
+        "Aggregates": frame[SAND] + frame[GRAVEL],
+        "Effective water": frame[WATER] - 8,
+        "Slag (%)": 100 * frame[SLAG] / (frame[CEMENT] + frame[SLAG]),
+    }
+    found = roles(compiled(frame.assign(**extra)))
+    assert [found[name] for name in extra] == [None] * 4 and found[SLAG] == "slag"
+    assert (
+        roles(compiled(frame.drop(columns=SLAG).rename(columns={CEMENT: "Binder"})))["Binder"]
+        == "other_binder"
+    )
+
+
+def test_a_second_time_is_a_condition():
+    frame = mixes()
+    frame.insert(0, "Curing time (h)", np.repeat([24, 48], 45))
+    result = compiled(frame)
+    assert roles(result)["Curing time (h)"] == "condition" and result.dataset.schema.age == 6
+
+
+def test_cells_overrule_a_header():
+    frame = mixes().assign(
+        **{"Fibre": "steel", "Specimen": ["cube", "Cylinder 150x300"] * 45, "k": range(1, 91)}
+    )
+    result = compiled(frame)
+    assert (roles(result)["Fibre"], roles(result)["Specimen"]) == (None, "specimen")
+    assert ignored(result) == {"k": "is an identifier"}
+
+
+def test_a_mix_written_once_holds_for_the_rows_under_it():
+    frame = mixes()
+    frame.iloc[frame.index % 3 > 0, :5] = np.nan
+    data = compiled(frame).dataset
+    assert np.array_equal(data.X, compiled(mixes()).dataset.X)
+    assert np.array_equal(conform(lengthen(from_frame(frame), data.schema), data.schema)[0], data.X)
+    assert np.isnan(compiled(frame, fill_down=False).dataset.X[1, 0])
+
+
+def test_every_column_can_be_described_as_an_input():
+    frame = mixes().assign(x0=np.tile([-1, 2, 3], 30), Source="lab", **{"Mix ID": range(90)})
+    columns = {column.name: column for column in describe_inputs(from_frame(frame))}
+    assert list(columns) == list(frame) and columns[SLAG] == SCHEMA.inputs[1]
+    assert columns["x0"].missing_code is None and columns["Mix ID"].role is None
