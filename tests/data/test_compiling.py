@@ -3,12 +3,14 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from pozzolan.data.compiling import compile_files
+from pozzolan.data.compiling import compile_files, compile_tables
 from pozzolan.data.conform import conform, measured
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.gathering import lengthen
-from pozzolan.data.reading import read_table
+from pozzolan.data.reading import from_frame, read_table
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
 from tests.data.tables import AGE, CEMENT, SLAG, STRENGTH, WATER, compiled, findings, ignored, mixes, roles
@@ -118,6 +120,31 @@ def test_unknown_text_is_a_category_unless_it_names_each_mix():
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(PozzolanError, match=message):
         compiled(mixes(), **options)
+
+
+HEADERS = [*mixes(1), "FA", "w/c", "fc7", "fc28", "fc1", "fc2", "Specimen", "Source", "Slump", "x", "Mix"]
+CELLS = st.sampled_from(
+    [[0, 1], [-1, 0, 7, 28, 350.5, None], [None], ["cube", "b", None], [20, 41.5, 60, 700]]
+)
+
+
+@st.composite
+def odd_tables(draw):
+    rows = draw(st.integers(1, 12))
+    headers = draw(st.lists(st.sampled_from(HEADERS), min_size=1, max_size=9, unique=True))
+    columns = (draw(st.lists(st.sampled_from(draw(CELLS)), min_size=rows, max_size=rows)) for _ in headers)
+    return pd.DataFrame(dict(zip(headers, columns, strict=True)))
+
+
+@pytest.mark.filterwarnings("error")
+@given(st.lists(odd_tables(), min_size=1, max_size=2))
+def test_any_table_compiles_or_is_refused_in_words(frames):
+    try:
+        result = compile_tables([from_frame(f, f"{i}.csv") for i, f in enumerate(frames)], DataSpec(files=()))
+    except PozzolanError:
+        return
+    assert len(result.dataset) <= json.loads(result.inspection.model_dump_json())["rows"]
+    assert np.isfinite(result.dataset.y).all()
 
 
 def test_real_files_read_as_their_authors_meant(mirror):

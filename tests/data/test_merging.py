@@ -103,3 +103,8 @@ def test_strengths_are_converted_to_the_standard_cylinder():
     assert cubes.dataset.y[0] == pytest.approx(35)
     with pytest.raises(PozzolanError, match="row 4: the specimen 'core'"):
         compiled(frame.replace("Cyl.", "core"), to_cylinder=True)
+
+
+def test_a_file_without_the_target_is_not_merged_by_another_result():
+    with pytest.raises(PozzolanError, match=r"b.csv has no result like 'Slump'"):
+        compiled(mixes().assign(Slump=range(50, 140)), mixes(), target="Slump")

@@ -76,3 +76,8 @@ def test_classes():
     cut = compiled(mixes(), threshold=40).dataset
     assert cut.schema.target.classes == ("under 40", "40 or more")
     assert np.array_equal(cut.y, mixes()[STRENGTH] >= 40)
+
+
+def test_an_earlier_prediction_is_never_an_input():
+    added = {"prediction": 40.5, "lower": 35.5, "upper": 45.5, "warning": "far"}
+    assert list(ignored(compiled(mixes().assign(**added)))) == list(added)

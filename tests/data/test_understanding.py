@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 
 from pozzolan.data.compiling import describe_inputs
-from pozzolan.data.conform import conform
-from pozzolan.data.gathering import lengthen
 from pozzolan.data.reading import from_frame
 from tests.data.tables import CEMENT, GRAVEL, SAND, SLAG, WATER, compiled, ignored, mixes, roles
 from tests.simulated import SCHEMA
@@ -24,6 +22,7 @@ from tests.simulated import SCHEMA
         "시멘트|고로슬래그|물|잔골재|굵은 골재|재령(일)|압축강도",
         "سیمان|سرباره|آب|ماسه|شن|سن (روز)|مقاومت فشاری",
         "الأسمنت|الخبث|الماء|الركام الناعم|الركام الخشن|العمر|مقاومة الضغط",
+        "Semen|Slag|Air|Agregat halus|Agregat kasar|Umur (hari)|Kuat tekan",
         "cementcontent|ggbs|watercontent|sandcontent|gravelcontent|curingdays|cubestrength",
         "CementKgM3|SlagKgM3|WaterKgM3|FineAggKgM3|CoarseAggKgM3|AgeDays|StrengthMPa",
         "C|S|W|FA|CA|t|f'c",
@@ -79,18 +78,9 @@ def test_cells_overrule_a_header():
     frame = mixes().assign(
         **{"Fibre": "steel", "Specimen": ["cube", "Cylinder 150x300"] * 45, "k": range(1, 91)}
     )
-    result = compiled(frame)
+    result = compiled(frame.assign(Data="13/03/2024"))
     assert (roles(result)["Fibre"], roles(result)["Specimen"]) == (None, "specimen")
-    assert ignored(result) == {"k": "is an identifier"}
-
-
-def test_a_mix_written_once_holds_for_the_rows_under_it():
-    frame = mixes()
-    frame.iloc[frame.index % 3 > 0, :5] = np.nan
-    data = compiled(frame).dataset
-    assert np.array_equal(data.X, compiled(mixes()).dataset.X)
-    assert np.array_equal(conform(lengthen(from_frame(frame), data.schema), data.schema)[0], data.X)
-    assert np.isnan(compiled(frame, fill_down=False).dataset.X[1, 0])
+    assert ignored(result) == {"k": "is an identifier", "Data": "is a note or a date"}
 
 
 def test_every_column_can_be_described_as_an_input():

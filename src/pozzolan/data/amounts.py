@@ -13,12 +13,17 @@ from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role
 from pozzolan.data.sheet import Change, Sheet
 from pozzolan.data.units import PER_VOLUME, quantity
 
+_PARTS: dict[Role | None, tuple[Role, ...]] = {
+    Role.AGGREGATE: AGGREGATES,
+    Role.FILLER: (Role.FILLER, *BINDERS),
+}
+
 
 def counted_once(sheet: Sheet) -> Iterator[Change]:
     """No amount may count twice: as a total, in a second unit, or as the effective part of the water."""
     for name in sheet.having(*INGREDIENTS):
         meaning = sheet.meanings[name]
-        family = AGGREGATES if meaning.role == Role.AGGREGATE else (meaning.role,)
+        family = _PARTS.get(meaning.role, (meaning.role,))
         kin = {other: sheet.meanings[other] for other in sheet.having(*family) if other != name}
         is_total = bool(kin) and meaning.has("total") and meaning.role != Role.WATER
         is_restated = quantity(meaning.unit) in ("share", "dose") and any(

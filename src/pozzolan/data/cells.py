@@ -1,6 +1,8 @@
 """A column's cells as numbers or as labels."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -49,11 +51,6 @@ def categories_of(labels: np.ndarray) -> tuple[str, ...]:
     return tuple(texts[i] for i in order)
 
 
-def continued_from(cells: pd.DataFrame) -> np.ndarray:
-    """For each row, the position of the last row so far that is not all blank."""
-    return np.maximum.accumulate(np.where(cells.notna().any(axis=1), np.arange(len(cells)), 0))
-
-
 def only_numbers(column: pd.Series) -> pd.Series:
     """The numeric cells of a column."""
     cells = column.to_numpy()
@@ -76,5 +73,7 @@ def label(cell: float | str) -> str:
     return "" if cell != cell else f"{cell:.15g}"
 
 
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
-    return " ".join(text.casefold().split())
+    """What is left of a label when its case, spacing and final full stop are set aside."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".") or text

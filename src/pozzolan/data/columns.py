@@ -33,6 +33,7 @@ MISSING_CODES = (-1, -9, -99, -999, -9999)
 MOST_CATEGORIES = 60
 MOST_CLASSES = 50
 FEW_LEVELS = 12
+REFUSED = "is left out on request"
 EMPTY = "is empty in the rows that have a target"
 
 
@@ -41,7 +42,7 @@ def reasons_to_ignore(sheet: Sheet, spec: DataSpec) -> dict[str, str]:
     asked, refused = sheet.find_all(spec.inputs), sheet.find_all(spec.ignore)
     if clash := [name for name in (*asked, sheet.target) if name in refused or asked.count(sheet.target)]:
         raise PozzolanError(f"{clash[0]!r} can be only one of --target, --input and --ignore.")
-    chosen = dict.fromkeys(refused, "left out on request")
+    chosen = dict.fromkeys(refused, REFUSED)
     chosen |= {name: "labels the mixes" for name in sheet.find_all([spec.mix]) if name not in asked}
     chosen |= {name: "names the source" for name in sheet.find_all([spec.source]) if name not in asked}
     trusted = [*sheet.find_all(spec.categories), *sheet.find_all(spec.roles)]

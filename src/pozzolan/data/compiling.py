@@ -9,7 +9,7 @@ import numpy as np
 
 from pozzolan.data.audit import Flag, audit
 from pozzolan.data.catalogue import fetch
-from pozzolan.data.columns import EMPTY, read_input, read_target, reasons_to_ignore
+from pozzolan.data.columns import EMPTY, REFUSED, read_input, read_target, reasons_to_ignore
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.filtering import filter_rows
 from pozzolan.data.headers import listing, suggest
@@ -66,9 +66,7 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     if target.conversion and target.conversion.column:
         ignored[target.conversion.column] = "was used to convert the strengths to cylinders"
     inputs, X, notes = _read_inputs(sheet, ignored, spec)
-    schema = Schema(
-        inputs=inputs, target=target, missing_words=spec.missing_words, fill_down=sheet.filled_down
-    )
+    schema = Schema(inputs=inputs, target=target, missing_words=spec.missing_words)
     source = sheet.find(spec.source) or _source(sheet, spec)
     origins = sheet.cells.index.to_numpy(dtype=object)
     mixes = find_mixes(schema, X, sheet.labels(sheet.find(spec.mix)) if spec.mix else None)
@@ -78,9 +76,9 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     flags = audit(data, sheet, ask_about_labels=not spec.mix)
     findings = [flag.finding(origins, flag.impossible and not spec.keep_impossible) for flag in flags]
     kept = np.ones(len(data), dtype=bool)
-    for flag in flags:
-        if flag.impossible and flag.rows is not None and not spec.keep_impossible:
-            kept &= ~flag.rows
+    for flag, finding in zip(flags, findings, strict=True):
+        if finding.excluded:
+            kept[flag.rows] = False
     if untested.any():
         flag = Flag("no_target", f"There is no value of {target.name!r}.", untested)
         findings.append(flag.finding(whole.cells.index.to_numpy(), excluded=True))
@@ -96,12 +94,12 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
         notes=(*sheet.notes, *notes),
         source=source,
     )
-    return Compiled(data.take(kept), inspection, _written_out(spec, files, schema, ignored, source))
+    return Compiled(data.take(kept), inspection, _written_out(spec, files, schema, inspection))
 
 
 def describe_inputs(table: Table) -> tuple[Column, ...]:
     """Every column as an input. One with no role takes any number, negative or not, as it is."""
-    spec = DataSpec(files=(), fill_down=False)
+    spec = DataSpec(files=())
     sheet = understand(table, spec)
     columns = (read_input(sheet, name, spec)[0] for name in sheet.meanings)
     return tuple(
@@ -184,36 +182,32 @@ def _classify(data: Dataset, threshold: float) -> Dataset:
     return replace(data, schema=schema, y=(data.y >= threshold).astype(np.int64))
 
 
-def _written_out(
-    spec: DataSpec, files: list[Sheet], schema: Schema, ignored: dict[str, str], source: str | None
-) -> DataSpec:
+def _written_out(spec: DataSpec, files: list[Sheet], schema: Schema, inspection: Inspection) -> DataSpec:
     """Roles and units are written under each file's own headers, unless two files disagree about one."""
-    target = schema.target
-    others = (
-        *target.aliases,
-        *target.gathered,
-        *(alias for column in schema.inputs for alias in column.aliases),
-    )
-    used = {*schema.names, target.name, *(header.name for header in others)}
-    roles, units = {}, {}
-    for name in dict.fromkeys(name for sheet in files for name in sheet.meanings if name in used):
+    results = {name for sheet in files for name in (sheet.target, *(test.name for test in sheet.gathered))}
+    used = {*schema.names, *results, *(alias.name for column in schema.inputs for alias in column.aliases)}
+    headers = list(dict.fromkeys(name for sheet in files for name in sheet.meanings))
+    roles, units = dict(spec.roles), dict(spec.units)
+    for name in filter(used.__contains__, headers):
         meanings = [sheet.meanings[own] for sheet in files for own in sheet.find_all([name])]
         if len({meaning.role for meaning in meanings}) == 1:
             roles[name] = meanings[0].role
         if len({meaning.unit for meaning in meanings}) == 1 and meanings[0].unit:
             units[name] = meanings[0].unit
-    numeric = [column for column in schema.inputs if not column.categories]
-    implied = (source, target.conversion.column if target.conversion else None)
+    conversion = schema.target.conversion
+    implied = {inspection.source, conversion.column if conversion else None, *results}
+    inferred = (column.name for column in inspection.ignored if column.reason not in (EMPTY, REFUSED))
+    ignored = [name for name in inferred if name in headers and name not in implied]
+    targets = {sheet.target for sheet in files}
+    coded = {c.name: c.missing_code for c in schema.inputs if c.missing_code is not None}
     update = {
-        "target": spec.target or (None if any(sheet.gathered for sheet in files) else files[0].target),
-        "source": source,
-        "ignore": tuple(name for name, reason in ignored.items() if name not in implied and reason != EMPTY),
-        "roles": spec.roles | roles,
-        "units": spec.units | units,
+        "target": spec.target or (targets.pop() or None if len(targets) == 1 else None),
+        "source": inspection.source,
+        "ignore": (*spec.ignore, *ignored),
+        "roles": roles,
+        "units": units,
         "categories": tuple(column.name for column in schema.inputs if column.categories),
-        "blank_is_zero": spec.blank_is_zero
-        | {column.name: True for column in numeric if column.blank_is_zero},
-        "missing_codes": spec.missing_codes
-        | {c.name: c.missing_code for c in numeric if c.missing_code is not None},
+        "blank_is_zero": spec.blank_is_zero | {c.name: True for c in schema.inputs if c.blank_is_zero},
+        "missing_codes": spec.missing_codes | coded,
     }
     return spec.model_copy(update=update)

@@ -136,12 +136,13 @@ def _match(
         if len(found) > 1:
             raise PozzolanError(f"{name} has {listing(found)}, and any could be {column.name!r}. Keep one.")
         if found:
-            return Match(list(owners).index(found[0]), found[0], _unit(name, found[0], units, wanted))
+            unit = _unit(name, found[0], units, wanted) or column.unit
+            return Match(list(owners).index(found[0]), found[0], unit)
     return None
 
 
 def _unit(name: str, header: str, units: dict[str, str], wanted: Header) -> str | None:
-    stated = split_unit(header)[1] or parse_unit(units.get(header, ""))
+    stated = parse_unit(units.get(header, "")) or split_unit(header)[1]
     if stated is None or wanted.unit is None or stated == split_unit(wanted.name)[1]:
         return wanted.unit
     for unit in (stated, PER_VOLUME.get(stated)):

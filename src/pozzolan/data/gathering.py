@@ -1,12 +1,11 @@
 """Turning one column of results per age or specimen into one row per result."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from pozzolan.data.cells import as_numbers, continued_from
+from pozzolan.data.cells import as_numbers
 from pozzolan.data.conform import find_column, locate
 from pozzolan.data.headers import same
 from pozzolan.data.reading import Table
@@ -18,11 +17,8 @@ def lengthen(table: Table, schema: Schema) -> Table:
     """The table in the layout that the model was trained on. Call it before `conform` or `measured`.
 
     Where the model's ages came from headers, a file laid out that way gets a row for each result in it.
-    A mix with no result yet gets a row for every such column. Where a mix was written once above
-    its several ages, it is repeated. Any other table is returned as it is.
+    A mix with no result yet gets a row for every such column. Any other table is returned as it is.
     """
-    if schema.fill_down:
-        table = _filled(table, schema)
     target = schema.target
     if not target.gathered:
         return table
@@ -41,7 +37,7 @@ def lengthen(table: Table, schema: Schema) -> Table:
         numbers = as_numbers(
             table.values[test.name].to_numpy(), test.name, locate(table), schema.missing_words
         )
-        results[:, i] = convert(numbers, test.unit, target.unit)
+        results[:, i] = convert(numbers, test.unit or target.unit, target.unit)
     wanted = ~np.isnan(results)
     wanted[~wanted.any(axis=1)] = True
     rows, added = gather(results, wanted, present, target.name, age, specimen)
@@ -83,14 +79,3 @@ def _present(table: Table, gathered: Sequence[Measurement]) -> list[Measurement]
                 update={"name": header, "unit": stated if restated else known.unit}
             )
     return [found[header] for header in table.values if header in found]
-
-
-def _filled(table: Table, schema: Schema) -> Table:
-    mix = [schema.inputs[i] for i in schema.composition if schema.inputs[i].role != Role.RESULT]
-    headers = [match.header for column in mix if (match := find_column(table, column))]
-    above = continued_from(table.values[headers])
-
-    def filled(frame: pd.DataFrame) -> pd.DataFrame:
-        return frame.assign(**{header: frame[header].to_numpy()[above] for header in headers})
-
-    return replace(table, values=filled(table.values), cells=lambda: filled(table.text))

@@ -43,6 +43,11 @@ class Meaning:
         return not self.tags.isdisjoint(tags)
 
     @property
+    def kinds(self) -> set[str]:
+        """Such as "other_binder.metakaolin"."""
+        return {tag for tag in self.tags if "." in tag}
+
+    @property
     def shape(self) -> Shape | None:
         shapes = [shape for shape in SHAPES if self.has(shape)]
         return shapes[0] if len(shapes) == 1 else None
@@ -75,6 +80,8 @@ def _tags(stem: str, unit: str | None, is_aged: bool) -> frozenset[str]:
     if plain(stem).strip() in ("#", "n°", "index"):
         return frozenset({"identifier"})
     found = concepts(stem)
+    if len(stem) <= 3 and quantity(unit) in ("content", "share") and STRENGTHS.intersection(found):
+        return frozenset({"unknown"})  # "CS (%)" is copper slag or coconut shell
     tags = {tag for concept in found for tag in (concept, concept.partition(".")[0])}
     tags = {"result"} if tags == {"weight"} else tags - {"weight"}
     if any("|" in concept for concept in found):
@@ -99,7 +106,7 @@ def _role(meaning: Meaning) -> Role | None:
     """The first reading that fits, from the most particular to the least."""
     has, kind = meaning.has, quantity(meaning.unit)
     of_material = has(*MATERIALS, "abbreviated", "fine", "coarse") and not has("concrete")
-    if has("deviation", "estimate", "result.footprint") or meaning.tags == {"mean"}:
+    if has("deviation", "estimate", "result.footprint") or meaning.tags in ({"mean"}, {"bound"}):
         return Role.RESULT
     if has("water_binder"):
         return Role.WATER_BINDER
@@ -144,7 +151,7 @@ def _ingredient(meaning: Meaning) -> Role | None:
     elif not roles and not has("unknown", "binder"):
         roles = sized
     for general in (Role.FILLER, Role.OTHER_BINDER):  # as in "metakaolin powder" and "SCM: fly ash"
-        if len(roles) > 1 and not any(tag.startswith(f"{general}.") for tag in meaning.tags):
+        if len(roles) > 1 and not any(tag.startswith(f"{general}.") for tag in meaning.kinds):
             roles.discard(general)
     if len(roles) != 1 or (roles == {Role.CEMENT} and has("replacement")):
         return None

@@ -1,6 +1,7 @@
 """Making one long sheet of several files, in the first file's names and units."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,9 +9,9 @@ import pandas as pd
 
 from pozzolan.data.cells import mostly_text
 from pozzolan.data.gathering import gather
-from pozzolan.data.headers import closest, listing
+from pozzolan.data.headers import listing, same
 from pozzolan.data.meaning import Meaning
-from pozzolan.data.schema import INGREDIENTS, Column, Header, Role
+from pozzolan.data.schema import Column, Header, Role
 from pozzolan.data.sheet import Sheet
 from pozzolan.data.spec import DataSpec
 from pozzolan.data.targets import measurement
@@ -87,7 +88,9 @@ def _append(first: Sheet, other: Sheet, spec: DataSpec) -> Sheet:
             is_code = (numbers < 0) & (ours.role != Role.CONDITION)  # or else a slip, but no measurement
             columns[own] = np.where(is_code, numbers, convert(numbers, theirs.unit, ours.unit))
         alias = (Header(name=name, unit=theirs.unit or ours.unit),) if name != own else ()
-        meanings[own] = replace(ours, aliases=tuple(dict.fromkeys(ours.aliases + alias)))
+        meanings[own] = replace(
+            ours, unit=ours.unit or theirs.unit, aliases=tuple(dict.fromkeys(ours.aliases + alias))
+        )
     for name in first.meanings.keys() - columns.keys():
         meanings[name] = replace(meanings[name], optional=True)
     target = meanings[first.target]
@@ -100,56 +103,49 @@ def _append(first: Sheet, other: Sheet, spec: DataSpec) -> Sheet:
         (*first.notes, *other.notes, *_notes(first, other, pairs)),
         first.target,
         tuple(dict.fromkeys(first.gathered + other.gathered)),
-        first.filled_down or other.filled_down,
     )
 
 
 def _pair(first: Sheet, other: Sheet) -> dict[str, str]:
-    """For each of the other's columns that the first has too, its name there."""
-    ours, theirs = first.meanings, other.meanings
-    if ours[first.target].is_strength and ours[first.target].has("other_strength") != theirs[
-        other.target
-    ].has("other_strength"):
+    """For each of the other's columns that the first has too, its name there. The surest pairs go first."""
+    if not _is_same_result(first, other):
         raise PozzolanError(f"{other.name} has no result like {first.target!r}, the target in {first.name}.")
-
-    def kinds(meaning: Meaning) -> set[str]:
-        return {tag for tag in meaning.tags if "." in tag or tag == "recycled"}
-
-    def alike(a: str, b: str) -> bool:
-        return ours[a].role == theirs[b].role and mostly_text(first.cells[a]) == mostly_text(other.cells[b])
-
-    def named(a: str, b: str) -> bool:
-        return bool(closest(b, [a, *(alias.name for alias in ours[a].aliases)]))
-
-    tests: tuple[Callable[[str, str], bool], ...] = (
-        lambda a, b: a == b and ours[a].role == theirs[b].role,
-        lambda a, b: ours[a].role == theirs[b].role and named(a, b),
-        lambda a, b: (
-            alike(a, b)
-            and ours[a].tags == theirs[b].tags
-            and bool(ours[a].tags)
-            and not ours[a].has("unknown")
-        ),
-        lambda a, b: (
-            alike(a, b)
-            and ours[a].role in (*INGREDIENTS, Role.CONDITION)
-            and kinds(ours[a]) == kinds(theirs[b])
-        ),
-        lambda a, b: (
-            alike(a, b)
-            and ours[a].role not in (None, Role.RESULT, Role.CONDITION, Role.IDENTIFIER)
-            and ours[a].has("recycled") == theirs[b].has("recycled")
-            and not (kinds(ours[a]) - {"recycled"} and kinds(theirs[b]) - {"recycled"})
-        ),
-        lambda a, b: None in (ours[a].role, theirs[b].role) and named(a, b),
-    )
+    likeness = {(a, b): _likeness(first, a, other, b) for a in first.meanings for b in other.meanings}
     pairs = {other.target: first.target}
-    for test in tests:
-        free = [a for a in ours if a not in pairs.values()]
-        fits = [(a, b) for b in theirs if b not in pairs for a in free if test(a, b)]
-        sides = [[pair[side] for pair in fits] for side in (0, 1)]
-        pairs |= {b: a for a, b in fits if sides[0].count(a) == sides[1].count(b) == 1}
+    for level in sorted(set(likeness.values()) - {0}, reverse=True):
+        fits = [(a, b) for (a, b), found in likeness.items() if found == level]
+        fits = [(a, b) for a, b in fits if b not in pairs and a not in pairs.values()]
+        ours, theirs = Counter(a for a, _ in fits), Counter(b for _, b in fits)
+        pairs |= {b: a for a, b in fits if ours[a] == theirs[b] == 1}
     return pairs
+
+
+def _is_same_result(first: Sheet, other: Sheet) -> bool:
+    ours, theirs = first.meanings[first.target], other.meanings[other.target]
+    if ours.is_strength and theirs.is_strength:
+        return ours.has("other_strength") == theirs.has("other_strength")
+    return _likeness(first, first.target, other, other.target) > 0
+
+
+def _likeness(first: Sheet, a: str, other: Sheet, b: str) -> int:
+    """How surely two files' columns are one quantity, from 0 for not at all."""
+    ours, theirs = first.meanings[a], other.meanings[b]
+    is_named = bool(same(b, [a, *(alias.name for alias in ours.aliases)]))
+    if ours.role != theirs.role:
+        return int(is_named and None in (ours.role, theirs.role))
+    if is_named:
+        return 6 if a == b else 5
+    if ours.tags == theirs.tags and ours.age == theirs.age and ours.tags and not ours.has("unknown"):
+        level = 4
+    elif ours.role in (None, Role.RESULT, Role.IDENTIFIER) or ours.has("recycled") != theirs.has("recycled"):
+        return 0
+    elif ours.kinds == theirs.kinds:
+        level = 3
+    elif ours.role == Role.CONDITION or (ours.kinds and theirs.kinds):
+        return 0
+    else:
+        level = 2
+    return level if mostly_text(first.cells[a]) == mostly_text(other.cells[b]) else 0
 
 
 def _notes(first: Sheet, other: Sheet, pairs: dict[str, str]) -> list[str]:

@@ -107,12 +107,9 @@ class Target(Record):
 
 
 class Schema(Record):
-    """With `fill_down`, a row that leaves the whole mix blank is another test of the mix above it."""
-
     inputs: tuple[Column, ...]
     target: Target
     missing_words: tuple[str, ...] = ()
-    fill_down: bool = False
 
     @property
     def names(self) -> list[str]:

@@ -25,7 +25,6 @@ class Sheet:
     notes: tuple[str, ...] = ()
     target: str = ""
     gathered: tuple[Measurement, ...] = ()
-    filled_down: bool = False
 
     def find(self, name: str | None) -> str | None:
         """The column that the user means by a name, which may be its header in any of the files."""

@@ -33,7 +33,6 @@ class DataSpec(Record):
     blank_is_zero: dict[str, bool] = Field(default_factory=dict)
     missing_codes: dict[str, float | None] = Field(default_factory=dict)
     missing_words: tuple[str, ...] = ()
-    fill_down: bool | None = None
     where: dict[str, Filter] = Field(default_factory=dict)
     specimen: Shape | None = None
     to_cylinder: bool = False

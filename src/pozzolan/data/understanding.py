@@ -1,17 +1,16 @@
 """Settling each column's role and unit, from its header, its values and the columns beside it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from pozzolan.data.amounts import batch_units, counted_once, lone_binder
-from pozzolan.data.cells import as_labels, continued_from, mostly_text, only_numbers
+from pozzolan.data.cells import as_labels, mostly_text, only_numbers
 from pozzolan.data.headers import listing, squeeze
-from pozzolan.data.meaning import Meaning, read_header
+from pozzolan.data.meaning import AMOUNTS, Meaning, read_header
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Role
 from pozzolan.data.sheet import Change, Sheet
@@ -21,6 +20,7 @@ from pozzolan.errors import PozzolanError
 
 TEST_AGES = (7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
 
+_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?\b|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b")
 _SIZE = re.compile(r"\d\d\s*[x×*х]\s*\d\d")
 
 
@@ -34,39 +34,18 @@ def understand(table: Table, spec: DataSpec) -> Sheet:
         meanings[name] = read_header(name, unit)
     for name, role in roles.items():
         meanings[name] = replace(meanings[name], role=role, options=())
+    steps = (_by_values, _letters, _abbreviations, _one_age, _strength_ages, _strength_units)
     notes = []
-
-    def settle(sheet: Sheet, *steps: Callable[[Sheet], Iterator[Change]]) -> None:
+    for step in (*steps, counted_once, lone_binder, batch_units):
         # Each change is made at once, so that a step's later decisions can rest on its earlier ones.
-        for name, new, note in chain.from_iterable(step(sheet) for step in steps):
+        for name, new, note in step(sheet):
             is_overridden = name in (roles if new.unit == meanings[name].unit else units)
             meanings[name] = replace(new, role=roles.get(name, new.role), unit=units.get(name, new.unit))
             if note and not is_overridden:
                 notes.append(note)
-
-    settle(sheet, _by_values, _abbreviations, _one_age, _strength_ages, _strength_units)
-    sheet = _fill_down(sheet, spec)
-    settle(sheet, counted_once, lone_binder, batch_units)
     if len(ages := sheet.having(Role.AGE)) > 1:
         raise PozzolanError(f"{listing(ages)} are each the age. Under `roles`, make all but one a condition.")
     return replace(sheet, notes=(*sheet.notes, *dict.fromkeys(notes)))
-
-
-def _fill_down(sheet: Sheet, spec: DataSpec) -> Sheet:
-    """Laboratory sheets often write a mix once, and leave it blank beside its later results."""
-    mix = sheet.having(None, *INGREDIENTS, Role.WATER_BINDER)
-    mix = [name for name in mix if name != sheet.find(spec.target)]
-    above = continued_from(sheet.cells[mix])
-    continued = (above != np.arange(len(above))).sum()
-    is_evident = len(sheet.having(*INGREDIENTS)) > 2 and continued >= len(above) / 4
-    if not continued or not (is_evident if spec.fill_down is None else spec.fill_down):
-        return sheet
-    labels = sheet.having(Role.IDENTIFIER, Role.SOURCE, Role.CONDITION, Role.SPECIMEN)
-    cells = sheet.cells.copy()
-    for name in (*mix, *labels):
-        cells[name] = np.where(cells[name].isna(), cells[name].to_numpy()[above], cells[name])
-    note = f"{continued} rows leave the mix blank, and are taken as tests of the mix above (`fill_down`)."
-    return replace(sheet, cells=cells, notes=(*sheet.notes, note), filled_down=True)
 
 
 def _by_values(sheet: Sheet) -> Iterator[Change]:
@@ -75,15 +54,21 @@ def _by_values(sheet: Sheet) -> Iterator[Change]:
         column, role = sheet.cells[name], meaning.role
         numbers = only_numbers(column)
         if mostly_text(column):
-            if role in (None, Role.IDENTIFIER) and _are_specimens(as_labels(column.dropna().unique())):
+            labels = as_labels(column.dropna().unique())
+            if all(map(_DATE.match, labels)):
+                role, meaning = Role.IDENTIFIER, replace(meaning, tags=meaning.tags | {"note"})
+            elif role in (None, Role.IDENTIFIER) and _are_specimens(labels):
                 role = Role.SPECIMEN
             elif role in (*INGREDIENTS, Role.WATER_BINDER, Role.AGE):
                 role = Role.CONDITION if role == Role.AGE else None
             meaning = replace(meaning, options=())
         elif role is None and not meaning.unit and len(column) >= 10 and _counts_rows(numbers, len(column)):
             role = Role.IDENTIFIER
-        elif role == Role.IDENTIFIER and not meaning.has("identifier", "note") and (numbers % 1).any():
-            role = None
+        elif role in (Role.IDENTIFIER, Role.SOURCE) and not meaning.has("identifier", "note"):
+            is_measure = (numbers % 1).any() or (meaning.has("unknown") and (numbers == 0).any())
+            role = None if is_measure else role
+        elif squeeze(split_unit(name)[0]) == "air" and numbers.median() > 100:  # Indonesian for water
+            role, meaning = Role.WATER, replace(meaning, tags=frozenset({"water"}))
         elif meaning.tags == {"curing"} and not meaning.unit and (numbers == 28).any():
             role = Role.AGE
         elif role in INGREDIENTS and role != Role.ADMIXTURE and meaning.has("unknown") and not meaning.unit:
@@ -101,22 +86,19 @@ def _counts_rows(numbers: pd.Series, rows: int) -> bool:
     return len(numbers) == rows and numbers.iloc[0] in (0, 1) and bool((numbers.diff()[1:] == 1).all())
 
 
+def _letters(sheet: Sheet) -> Iterator[Change]:
+    """C is cement in a table of concretes, but not among columns called A, B and C."""
+    if sheet.having(Role.WATER, Role.WATER_BINDER) and sheet.having(*BINDERS):
+        return
+    for name, meaning in sheet.meanings.items():
+        if re.fullmatch(r"[a-z]\d*", squeeze(name)) and not meaning.has("identifier"):
+            yield name, replace(meaning, role=None, options=()), ""
+
+
 def _abbreviations(sheet: Sheet) -> Iterator[Change]:
-    """FA is fly ash or fine aggregate, and S is slag or sand. A single letter may be nothing at all."""
-    letters = [name for name in sheet.meanings if len(squeeze(split_unit(name)[0]).rstrip("0123456789")) == 1]
-    is_concrete = sheet.having(Role.WATER, Role.WATER_BINDER) and sheet.having(*BINDERS)
-    for name in letters:
-        if not is_concrete and name.isascii() and not sheet.meanings[name].unit:
-            meaning = sheet.meanings[name]
-            yield (
-                name,
-                replace(meaning, role=meaning.role if meaning.has("identifier") else None, options=()),
-                "",
-            )
-    unsettled = [name for name, meaning in sheet.meanings.items() if meaning.options]
-    for name in sorted(
-        unsettled, key=lambda name: (Role.AGGREGATE not in sheet.meanings[name].options, name)
-    ):
+    """FA is fly ash or fine aggregate, and S is slag or sand."""
+    unsettled = sorted(name for name, meaning in sheet.meanings.items() if meaning.options)
+    for name in unsettled:
         meaning, numbers = sheet.meanings[name], only_numbers(sheet.cells[name])
         fitting = [role for role in meaning.options if _fits(role, meaning, numbers, sheet)]
         if len(fitting) > 1:
@@ -130,26 +112,23 @@ def _abbreviations(sheet: Sheet) -> Iterator[Change]:
 
 def _fits(role: Role, meaning: Meaning, numbers: pd.Series, sheet: Sheet) -> bool:
     used, kind = numbers[numbers > 0], quantity(meaning.unit)
+    has_age, has_sand = bool(sheet.having(Role.AGE)), bool(sheet.having(Role.FINE_AGGREGATE, Role.AGGREGATE))
     match role:
         case Role.AGE:
-            return kind == "time" or (
-                not kind and not sheet.having(Role.AGE) and (numbers == 28).mean() > 0.2
-            )
+            return kind == "time" or (not kind and not has_age and (numbers == 28).mean() > 0.2)
         case Role.CONDITION:
-            return kind == "temperature" or (not kind and bool(sheet.having(Role.AGE)))
-        case _ if kind in ("time", "temperature", "length", "stress"):
+            return kind == "temperature" or (not kind and has_age)
+        case _ if kind not in AMOUNTS:
             return False
         case Role.FINE_AGGREGATE | Role.AGGREGATE:
             return used.median() >= 400 and (numbers > 0).mean() > 0.8
         case Role.FIBRE:
             return used.max() <= 4 if kind in ("share", None) else bool(sheet.having(Role.SILICA_FUME))
         case Role.SILICA_FUME:
-            return used.max() > 4
+            return used.max() > 4 and used.median() < 350
         case _:
-            is_amount = meaning.unit is not None or not used.max() <= 8
-            return is_amount and (
-                used.median() < 300 or bool(sheet.having(Role.FINE_AGGREGATE, Role.AGGREGATE))
-            )
+            is_slight = kind is None and used.max() <= 8
+            return not is_slight and (used.median() < 300 or has_sand)
 
 
 def _one_age(sheet: Sheet) -> Iterator[Change]:
