@@ -16,8 +16,6 @@ from pozzolan.data.writing import unescape
 from pozzolan.errors import PozzolanError
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-# Left open, the choice falls on rare code pages, since a table has too few words to tell them apart.
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "gbk", "cp932"]
 _NOT_A_TABLE = re.compile(r'[\x01-\x08]|\A\s*(<[?!]|<html|<table|%PDF|\{\s*"|\[\s*\{)', re.IGNORECASE)
 _SAMPLE = 200_000
 _MOST_LINE_ENDS = 2_200_000  # Excel may save all of a sheet's million rows, blank
@@ -33,15 +31,12 @@ def read_delimited(content: bytes, name: str) -> Grid:
 
 
 def _encoding(content: bytes) -> str:
-    # Asked about valid UTF-8 with few accents, charset-normalizer often prefers a code page.
-    if content.decode(errors="ignore").encode() == content and 10 * content.count(0) <= len(content):
-        return "utf-8"
-    from charset_normalizer import from_bytes
+    import chardet
 
-    # It also takes the lone byte of m³ or °C for Cyrillic or CJK, whose words are runs of such bytes.
-    candidates = _ENCODINGS if re.search(rb"[\x80-\xff]{3}|\0", content) else ["cp1252"]
-    match = from_bytes(content, cp_isolation=candidates).best()
-    return match.encoding.replace("_", "-") if match else "cp1252"
+    # Only the cells that tell encodings apart are shown, since digits would drown them.
+    cells = dict.fromkeys(cell for cell in re.split(rb"[,;\t\r\n]", content[:_SAMPLE]) if not cell.isascii())
+    sample = content if b"\0" in content[:100] else b" ".join(cells) or content
+    return (chardet.detect(sample)["encoding"] or "utf-8").lower().replace("ascii", "utf-8")
 
 
 def split_text(text: str, name: str, notes: tuple[str, ...]) -> Grid:
