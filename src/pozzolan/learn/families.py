@@ -13,6 +13,7 @@ from sklearn import calibration, ensemble, linear_model, naive_bayes, neighbors,
 from xgboost import XGBClassifier, XGBRegressor
 
 from pozzolan.errors import PozzolanError
+from pozzolan.learn.gaussian_process import GaussianProcess
 from pozzolan.learn.member import Library, Member, Wrapping
 from pozzolan.learn.training import Training
 
@@ -48,7 +49,8 @@ class Family:
             rows = np.random.default_rng(seed).choice(len(z), self.max_rows, replace=False)
             F, z = F[rows], z[rows]
         wrapping = Wrapping(library=self.library, features=training.features, scale=training.scale)
-        return Member(wrapping, self.build(training, settings, seed).fit(F, z))
+        learner = self.build(training, settings, seed)
+        return Member(wrapping, learner if self.library == "pozzolan" else learner.fit(F, z))
 
     def predict_sizes(self, member: Member, X: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
         """What ensembles of each of these sizes would predict, from one fit of the largest."""
@@ -151,6 +153,13 @@ _FOREST_SPACE = {"max_features": Float(0.2, 1), "min_samples_leaf": Int(1, 8, lo
 FAMILIES = {
     family.name: family
     for family in (
+        Family(
+            "gaussian_process",
+            lambda training, settings, seed: GaussianProcess.fit(training, seed, **settings),
+            starts=({"views": 1}, {"views": 2}, {"views": 4}),
+            library="pozzolan",
+            classifies=False,
+        ),
         Family(
             "random_forest",
             _forest(ensemble.RandomForestRegressor, ensemble.RandomForestClassifier),
@@ -266,7 +275,7 @@ FAMILIES = {
         ),
     )
 }
-DEFAULT_FAMILIES = ("xgboost", "extra_trees", "linear")
+DEFAULT_FAMILIES = ("gaussian_process", "xgboost", "extra_trees")
 DEFAULT_CLASSIFIERS = ("xgboost", "extra_trees", "random_forest", "svm", "knn", "linear", "naive_bayes")
 
 

@@ -4,23 +4,31 @@ from typing import Self
 
 import numpy as np
 
-from pozzolan.data.schema import AGGREGATES, BINDERS, Role, Schema
+from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role, Schema
 from pozzolan.record import Array, Record
+
+# Roughly how much cement a unit of each binder stands for. Any other binder counts as OTHER_EFFICIENCY.
+EFFICIENCY = {Role.CEMENT: 1.0, Role.SLAG: 0.8, Role.FLY_ASH: 0.4, Role.SILICA_FUME: 1.5}
+OTHER_EFFICIENCY = 0.6
 
 
 class Term(Record):
-    """One feature: a sum of inputs, perhaps over another sum, or one category's indicator.
+    """One feature: a weighted sum of inputs, perhaps over another sum, or a flag for a category or a gap.
 
     A model stores its terms, so that it predicts the same after the choice of features has changed.
     """
 
     over: tuple[int, ...]
     under: tuple[int, ...] = ()
+    weights: tuple[float, ...] = ()
     category: int | None = None
+    gap: bool = False
     log: bool = False
 
     def compute(self, X: np.ndarray) -> np.ndarray:
-        values = X[:, self.over].sum(axis=1)
+        values = X[:, self.over] @ self.weights if self.weights else X[:, self.over].sum(axis=1)
+        if self.gap:
+            return np.isnan(values).astype(float)
         if self.category is not None:
             return np.where(np.isnan(values), np.nan, values == self.category)
         if self.under:
@@ -38,7 +46,7 @@ class Features(Record):
 
     @classmethod
     def fit(cls, schema: Schema, X: np.ndarray, engineered: bool) -> Self:
-        terms = (*_columns(schema, engineered), *(_ratios(schema) if engineered else ()))
+        terms = (*_columns(schema, engineered), *(_ratios(schema) + _gaps(X) if engineered else ()))
         values = np.ma.masked_invalid([term.compute(X) for term in terms])
         sd = values.std(axis=1).filled(0)
         return cls(terms=terms, mean=values.mean(axis=1).filled(0), sd=np.where(sd > 1e-12, sd, 1))
@@ -46,6 +54,10 @@ class Features(Record):
     def transform(self, X: np.ndarray) -> np.ndarray:
         values = np.column_stack([term.compute(X) for term in self.terms])
         return np.nan_to_num((values - self.mean) / self.sd)
+
+    def column_of(self, position: int | None) -> int | None:
+        """Where the feature stands that is this numeric input alone."""
+        return next((i for i, term in enumerate(self.terms) if term.over == (position,)), None)
 
 
 def _columns(schema: Schema, engineered: bool) -> list[Term]:
@@ -66,8 +78,19 @@ def _ratios(schema: Schema) -> list[Term]:
     binder = amounts(*BINDERS)
     if not binder:
         return []
-    parts = [amounts(Role.WATER), amounts(Role.ADMIXTURE), amounts(*AGGREGATES)]
-    terms = [Term(over=part, under=binder) for part in parts if part]
-    if len(binder) > 1:
-        terms += [Term(over=binder), *(Term(over=(i,), under=binder) for i in binder)]
+    water, aggregate, cement = amounts(Role.WATER), amounts(*AGGREGATES), amounts(Role.CEMENT)
+    ratios = [(part, binder) for part in (water, amounts(Role.ADMIXTURE), aggregate, *((i,) for i in binder))]
+    ratios += [(cement, water), (amounts(Role.FINE_AGGREGATE), aggregate)]
+    terms = [Term(over=over, under=under) for over, under in ratios if over and under and over != under]
+    terms += [Term(over=total) for total in dict.fromkeys([binder, amounts(*INGREDIENTS)]) if len(total) > 1]
+    if water:
+        roles = (schema.inputs[i].role for i in binder)
+        weights = tuple(EFFICIENCY.get(role, OTHER_EFFICIENCY) for role in roles if role)
+        terms.append(Term(over=binder, weights=weights, under=water, log=True))
     return terms
+
+
+def _gaps(X: np.ndarray) -> list[Term]:
+    """One indicator for each pattern of gaps, since what was left unreported tells studies apart."""
+    patterns = {column.tobytes(): i for i, column in enumerate(np.isnan(X).T) if column.any()}
+    return [Term(over=(i,), gap=True) for i in patterns.values()]

@@ -8,10 +8,11 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from pozzolan.learn.features import Features
+from pozzolan.learn.gaussian_process import GaussianProcess
 from pozzolan.learn.scale import Scale
 from pozzolan.record import Record
 
-Library = Literal["scikit-learn", "xgboost"]
+Library = Literal["scikit-learn", "xgboost", "pozzolan"]
 
 
 class Wrapping(Record):
@@ -38,6 +39,8 @@ class Member:
         self.wrapping.save(folder / "member.json")
         if self.wrapping.library == "xgboost":
             self.learner.save_model(folder / "learner.ubj")
+        elif self.wrapping.library == "pozzolan":
+            self.learner.save(folder / "learner.json")
         else:
             (folder / "learner.pkl").write_bytes(pickle.dumps(self.learner, protocol=5))
 
@@ -50,4 +53,6 @@ class Member:
             learner = (XGBRegressor if wrapping.scale else XGBClassifier)(n_jobs=1)
             learner.load_model(folder / "learner.ubj")
             return cls(wrapping, learner)
+        if wrapping.library == "pozzolan":
+            return cls(wrapping, GaussianProcess.load(folder / "learner.json"))
         return cls(wrapping, pickle.loads((folder / "learner.pkl").read_bytes()))
