@@ -1,6 +1,6 @@
 """Splits that keep every mix whole."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -56,6 +56,20 @@ class Plan:
     def served(self) -> Partition:
         return self.partitions[-1]
 
+    @property
+    def usable(self) -> np.ndarray:
+        """The rows that the served model is fitted on."""
+        return np.flatnonzero(self.served.places != LEFT_OUT)
+
+    def without(self, y: np.ndarray, find_outliers: Callable[[np.ndarray], np.ndarray]) -> Self:
+        """With each partition's outliers, found among its training rows alone, left out of its training."""
+        partitions = []
+        for each in self.partitions:
+            places = each.places.copy()
+            places[each.train[find_outliers(y[each.train])]] = LEFT_OUT
+            partitions.append(Partition(each.name, places))
+        return type(self)(tuple(partitions))
+
     def save(self, path: Path) -> None:
         pd.DataFrame({each.name: each.places for each in self.partitions}).to_csv(path, index=False)
 
@@ -110,7 +124,7 @@ def splits(folds: np.ndarray) -> Iterator[Split]:
 
 
 def group_splits(data: Dataset, groups: np.ndarray, seed: int) -> list[Split]:
-    """Splits that hold out whole groups, such as sources. Other groups' copies of their mixes do not train."""
+    """Splits that hold out whole groups, such as sources. Copies of their mixes elsewhere do not train."""
     labels, group_of_row = np.unique(groups, return_inverse=True)
     folds = np.random.default_rng(seed).permutation(len(labels))[group_of_row] % FOLDS
     pairs = [(fit[~np.isin(data.mixes[fit], data.mixes[held])], held) for fit, held in splits(folds)]
@@ -136,6 +150,6 @@ def require_enough(data: Dataset) -> None:
         count = len(np.unique(data.mixes[data.y == position]))
         if count < FOLDS:
             raise PozzolanError(
-                f"Too few mixes of class '{label}' in '{target.name}': {count}, and each class needs {FOLDS}. "
-                "Merge it with another class, filter it out, or add mixes."
+                f"Too few mixes of class '{label}' in '{target.name}': {count}, and each class needs "
+                f"{FOLDS}. Merge it with another class, filter it out, or add mixes."
             )
