@@ -1,0 +1,92 @@
+"""Spending a time limit: which study goes next, and how much must be kept for the fits that follow."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from pozzolan.data.folds import FOLDS
+from pozzolan.learn.families import SIZE
+from pozzolan.search.problem import Problem
+from pozzolan.search.study import Study
+
+COST_EXPONENT = 1.7  # between trees, whose cost is nearly linear in the rows, and kernels
+PROMISE_SCALE = 0.08  # a family this far behind the leader gets 1/e of the leader's time
+PARALLEL_EFFICIENCY = 0.8
+SAFETY = 0.97
+
+
+@dataclass(frozen=True)
+class Budget:
+    problem: Problem
+    seconds: float
+    jobs: int
+    synthetic_rows: int
+    started: float = field(default_factory=time.perf_counter)
+
+    def pick(self, studies: Sequence[Study], ready: Sequence[Study]) -> tuple[Study, float] | None:
+        """The study to try next and how long its trial may take, or None when no trial fits.
+
+        Every family gets one trial, whatever the time. Then come the starting points, the best family's
+        first, and then each family has a share of the time that falls with its distance from the best.
+        """
+        if untried := [study for study in ready if not study.handed_out]:
+            return untried[0], math.inf
+        if any(not study.trials for study in studies):
+            return None  # what must be kept back is not known yet
+        spare = self._spare(studies)
+        for study in sorted(ready, key=lambda study: self._rank(study, studies)):
+            # A better trial has to be both run and finished, in place of the present best.
+            finishing = self._finishing_factor(study)
+            allowed = (spare + finishing * _trial_seconds(study)) / (1 + finishing)
+            if min(allowed, spare / self.jobs) > _trial_seconds(study):
+                return study, min(allowed, spare / self.jobs)
+        return None
+
+    def _spare(self, studies: Sequence[Study]) -> float:
+        """Worker-seconds that neither running trials nor the final fits need."""
+        left = self.seconds * SAFETY - (time.perf_counter() - self.started)
+        kept = sum(
+            _trial_seconds(study) * (self._finishing_factor(study) + study.handed_out - len(study.trials))
+            for study in studies
+        )
+        return left * max(1, self.jobs * PARALLEL_EFFICIENCY) - kept
+
+    def _finishing_factor(self, study: Study) -> float:
+        """The cost of testing, calibrating and refitting a study's best, in trials."""
+        data, plan, family = self.problem.data, self.problem.plan, study.family
+        partition = self.problem.partition(study.partition)
+        inner = len(partition.train) * (FOLDS - 1) / FOLDS
+
+        def fit(rows: float) -> float:
+            return (rows / inner) ** COST_EXPONENT / FOLDS
+
+        size = 1.0
+        if family.sizes and study.best:
+            size = (family.final_size or study.best.outcome.settings[SIZE]) / family.sizes[-1]
+        whole_fits = fit(len(partition.train))
+        folded_fits = 0.0 if data.schema.target.classes or not len(partition.test) else FOLDS * fit(inner)
+        if partition is plan.served:
+            whole_fits += fit(len(data)) if len(partition.test) else 0
+            folded_fits += FOLDS * fit(0.8 * len(data)) if len(set(data.sources)) > 1 else 0
+        if self.synthetic_rows:
+            expanded = fit(self.synthetic_rows) + fit(self.synthetic_rows + inner)
+            whole_fits += 1.5 * expanded
+            folded_fits += FOLDS * expanded
+        return whole_fits * size + folded_fits * min(size, 1)
+
+    @staticmethod
+    def _rank(study: Study, studies: Sequence[Study]) -> tuple[int, float]:
+        rivals = [
+            each.best.outcome.loss for each in studies if each.partition == study.partition and each.best
+        ]
+        behind = study.best.outcome.loss / max(min(rivals), 1e-12) - 1 if study.best else 1
+        if study.handed_out < len(study.family.starts):
+            return study.handed_out - len(study.family.starts), behind
+        # Even an instant trial costs its bookkeeping.
+        spent = sum(trial.outcome.seconds + 0.05 for trial in study.trials)
+        return 0, math.log(spent) + behind / PROMISE_SCALE
+
+
+def _trial_seconds(study: Study) -> float:
+    return study.best.outcome.seconds if study.best else 0

@@ -1,0 +1,259 @@
+"""From a finished search to honest figures, and to the model that is served."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pozzolan.assess.bootstrap import score_intervals
+from pozzolan.assess.coverage import Coverage, measure_coverage
+from pozzolan.assess.held_out import HeldOut
+from pozzolan.assess.metrics import Scores, score
+from pozzolan.data.dataset import Dataset
+from pozzolan.data.folds import Split
+from pozzolan.learn.domain import Domain
+from pozzolan.learn.intervals import Intervals, Residuals
+from pozzolan.learn.member import Member
+from pozzolan.learn.model import Model
+from pozzolan.record import Record
+from pozzolan.search.expansions import ALL_ROWS, Diet, Verdict, choose_diet, reach_verdict, real_rows
+from pozzolan.search.fitting import Fitter, predictor
+from pozzolan.search.outer_fold import OuterFold, start_outer_fold
+from pozzolan.search.problem import Problem
+from pozzolan.search.selection import Selection
+from pozzolan.search.tuning import Tuning
+from pozzolan.search.workers import Workers
+
+TRAINING_ROWS_SCORED = 5000
+
+
+class Entry(Record):
+    """One row of the leaderboard. `cv` chose the winner; `test` had no say."""
+
+    family: str
+    trials: int
+    settings: dict[str, Any]
+    train: Scores
+    cv: Scores
+    test: Scores
+    test_intervals: dict[str, tuple[float, float]]
+    faults: dict[str, float]
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        parts = {"train": self.train, "cv": self.cv, "test": self.test}
+        return {
+            f"{part}_{name}": v for part, scores in parts.items() for name, v in scores.items()
+        } | self.faults
+
+
+class StricterTest(Record):
+    """The winner's settings with other groups held out than mixes, and how its intervals held there."""
+
+    scores: Scores
+    intervals: dict[str, tuple[float, float]]
+    covered: float | None
+
+
+class Evaluation(Record):
+    """`test` scores the whole procedure: each outer fold is predicted by the winner of its own search."""
+
+    winner: str
+    weights: dict[str, float]
+    test: Scores
+    test_intervals: dict[str, tuple[float, float]]
+    baseline: Scores
+    leaderboard: tuple[Entry, ...]
+    training_rows: int
+    held_out: HeldOut
+    confidence_level: float
+    coverage: tuple[Coverage, ...]
+    stricter: dict[str, StricterTest]
+    importance: dict[str, float]
+    verdict: Verdict | None
+    seconds: float
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """Every figure under a flat name, the same for all families."""
+        entry = next(entry for entry in self.leaderboard if entry.family == self.winner)
+        parts = {"test": self.test, "baseline": self.baseline}
+        parts |= {name: each.scores for name, each in self.stricter.items()}
+        metrics = entry.metrics | {f"{part}_{n}": v for part, each in parts.items() for n, v in each.items()}
+        for name, (low, high) in self.test_intervals.items():
+            metrics |= {f"test_{name}_low": low, f"test_{name}_high": high}
+        if self.coverage:
+            metrics |= {
+                "test_coverage": self.coverage[0].covered,
+                "test_interval_width": self.coverage[0].width,
+            }
+            tested = len(self.held_out.rows)
+            terms = entry.train["obj"], self.test["obj"]
+            metrics["obj"] = float(np.average(terms, weights=(self.training_rows, tested)))
+        if self.verdict:
+            metrics |= {f"test_loss_on_{diet}": value for diet, value in self.verdict.losses.items()}
+        return metrics | {"test_flagged": float(self.held_out.flagged.mean())}
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """`model` is the winner on all rows. `by_family` are each family's best, on the rows its search saw."""
+
+    evaluation: Evaluation
+    model: Model
+    by_family: dict[str, Model]
+
+
+def evaluate(
+    problem: Problem,
+    tuning: Tuning,
+    workers: Workers,
+    confidence_level: float,
+    synthetic: dict[str, Dataset],
+    stricter: Mapping[str, Sequence[Split]],
+) -> Evaluated:
+    started = time.perf_counter()
+    data, plan = problem.data, problem.plan
+    fitters = {each.partition: Fitter(problem, workers, each) for each in tuning.selections}
+    diets: dict[str, Diet] = {
+        name: choose_diet(fitter, synthetic) if synthetic else "real" for name, fitter in fitters.items()
+    }
+    last, diet = fitters[plan.served.name], diets[plan.served.name]
+    selection = last.selection
+
+    extra = None if diet == "real" else synthetic[ALL_ROWS]
+    serving = last.members(selection.weights(), real_rows(diet, plan.usable), extra)
+    testing = [
+        start_outer_fold(fitters[each.name], diets[each.name], synthetic.get(each.name), confidence_level)
+        for each in plan.tested
+    ]
+    testing_harder = {name: last.residuals(splits) for name, splits in stricter.items() if splits}
+    # With all five folds run, the last search had every row, and its winner is the served model.
+    served_by_name = serving() if diet == "real" and not len(plan.served.test) else {}
+    rest = last.members(
+        () if len(plan.served.test) else selection.candidates.keys() - served_by_name, plan.usable
+    )
+    folds = [wait() for wait in testing]
+    members = folds[-1].members if len(plan.served.test) else served_by_name | rest()
+
+    held_out = _pool(data, folds)
+    test, distances = data.take(held_out.rows), np.concatenate([fold.distances for fold in folds])
+    by_name = {
+        name: np.concatenate([fold.by_name[name] for fold in folds])
+        for name in selection.cv
+        if all(name in fold.by_name for fold in folds)
+    }
+    residuals = Residuals(test.y, held_out.predicted, distances, test.mixes)
+    if len(plan.served.test) and folds[-1].calibration:
+        residuals = Residuals.pool([residuals, folds[-1].calibration])
+    model = assemble(data.take(plan.usable), serving(), selection.weights(), residuals, confidence_level)
+    seen = data.take(plan.served.train)
+    by_diet = {each: np.concatenate([fold.by_diet[each] for fold in folds]) for each in folds[0].by_diet}
+    importance = np.mean([fold.importance for fold in folds], axis=0)
+    evaluation = Evaluation(
+        winner=selection.winner,
+        weights=selection.weights(),
+        test=score(test.y, held_out.predicted),
+        test_intervals=score_intervals(test.y, held_out.predicted, test.mixes),
+        baseline=score(test.y, held_out.baseline),
+        leaderboard=_leaderboard(selection, members, seen, test, by_name, folds),
+        training_rows=len(seen),
+        held_out=held_out,
+        confidence_level=confidence_level,
+        coverage=_coverage(test, held_out),
+        stricter={name: _stricter_test(wait(), model.intervals) for name, wait in testing_harder.items()},
+        importance={data.schema.names[i]: importance[i] for i in np.argsort(-importance, kind="stable")},
+        verdict=reach_verdict(test, by_diet, diet) if synthetic else None,
+        seconds=time.perf_counter() - started,
+    )
+    by_family = {
+        name: assemble(
+            seen,
+            {name: members[name]},
+            {name: 1.0},
+            Residuals(test.y, by_name[name], distances, test.mixes),
+            confidence_level,
+        )
+        for name in members.keys() & by_name
+    }
+    return Evaluated(evaluation, model, by_family)
+
+
+def assemble(
+    data: Dataset,
+    members: dict[str, Member],
+    weights: dict[str, float],
+    residuals: Residuals | None,
+    confidence_level: float,
+) -> Model:
+    domain = Domain.fit(data)
+    intervals = None
+    if residuals and not data.schema.target.classes:
+        intervals = Intervals.fit(residuals, domain.spacing, confidence_level)
+    return Model(data, members, weights, domain, intervals)
+
+
+def _pool(data: Dataset, folds: Sequence[OuterFold]) -> HeldOut:
+    rows = np.concatenate([fold.rows for fold in folds])
+    bounds = [fold.intervals.around(fold.predicted, fold.distances) for fold in folds if fold.intervals]
+    lower, upper = np.concatenate(bounds, axis=1) if bounds else (None, None)
+    return HeldOut(
+        target=data.schema.target,
+        rows=rows,
+        mixes=data.mixes[rows],
+        measured=data.y[rows],
+        predicted=np.concatenate([fold.predicted for fold in folds]),
+        baseline=np.concatenate([fold.baseline for fold in folds]),
+        flagged=np.concatenate([fold.flagged for fold in folds]),
+        lower=lower,
+        upper=upper,
+    )
+
+
+def _leaderboard(
+    selection: Selection,
+    members: dict[str, Member],
+    train: Dataset,
+    test: Dataset,
+    by_name: dict[str, np.ndarray],
+    folds: Sequence[OuterFold],
+) -> tuple[Entry, ...]:
+    train = train.take(np.random.default_rng(0).permutation(len(train))[:TRAINING_ROWS_SCORED])
+    entries = []
+    for name, predicted in by_name.items():
+        candidate, weights = selection.candidates.get(name), selection.weights(name)
+        entries.append(
+            Entry(
+                family=name,
+                trials=candidate.trials
+                if candidate
+                else sum(selection.candidates[n].trials for n in weights),
+                settings=candidate.final_settings if candidate else weights,
+                train=score(train.y, predictor(members, weights)(train.X)),
+                cv=selection.cv[name],
+                test=score(test.y, predicted),
+                test_intervals=score_intervals(test.y, predicted, test.mixes),
+                faults=pd.DataFrame([fold.faults[name] for fold in folds]).mean().to_dict(),
+            )
+        )
+    return tuple(sorted(entries, key=lambda entry: next(iter(entry.cv.values()))))
+
+
+def _coverage(test: Dataset, held_out: HeldOut) -> tuple[Coverage, ...]:
+    if held_out.lower is None or held_out.upper is None:
+        return ()
+    return tuple(measure_coverage(test, held_out.predicted, held_out.lower, held_out.upper))
+
+
+def _stricter_test(residuals: Residuals, intervals: Intervals | None) -> StricterTest:
+    y, predicted = residuals.measured, residuals.predicted
+    covered = None
+    if intervals:
+        lower, upper = intervals.around(predicted, residuals.distances)
+        covered = float(np.mean((lower <= y) & (y <= upper)))
+    return StricterTest(
+        scores=score(y, predicted), intervals=score_intervals(y, predicted, residuals.mixes), covered=covered
+    )

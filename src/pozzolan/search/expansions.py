@@ -1,0 +1,121 @@
+"""Synthetic rows for every fold, and whether training on them helps."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from pozzolan.assess.bootstrap import Difference, compare
+from pozzolan.assess.metrics import loss
+from pozzolan.data.dataset import Dataset
+from pozzolan.data.folds import Partition, Plan
+from pozzolan.data.synthesis import Expansion, Quality, expand, judge
+from pozzolan.learn.families import FAMILIES
+from pozzolan.learn.training import Training
+from pozzolan.recipe import Synthesis
+from pozzolan.record import Record
+from pozzolan.search.fitting import Fitter
+from pozzolan.search.problem import Problem
+from pozzolan.search.workers import Workers
+
+Diet = Literal["real", "synthetic", "both"]
+SYNTHETIC_DIETS: tuple[Diet, ...] = ("synthetic", "both")
+ALL_ROWS = "all-rows"
+
+
+class Verdict(Record):
+    """The winner's loss on the same real held-out mixes after each diet, and each against real rows alone."""
+
+    loss_name: str
+    losses: dict[Diet, float]
+    differences: dict[Diet, Difference]
+    served: Diet
+
+    @property
+    def sentence(self) -> str:
+        both = self.differences["both"]
+        effect = (
+            "helped" if both.clearly_better else "hurt" if both.clearly_worse else "made no clear difference"
+        )
+        diet = {"real": "real rows only", "synthetic": "synthetic rows only", "both": "both kinds of row"}
+        return (
+            f"Adding synthetic rows {effect}: {self.loss_name} on real unseen mixes went from "
+            f"{self.losses['real']:.3g} to {self.losses['both']:.3g}, a change of {both}, and is "
+            f"{self.losses['synthetic']:.3g} with synthetic rows alone; going by the inner folds, the served "
+            f"model trains on {diet[self.served]}."
+        )
+
+
+def training_sets(plan: Plan) -> dict[str, np.ndarray]:
+    """Every set of real rows that gets a generator of its own."""
+    sets = {ALL_ROWS: plan.usable}
+    for partition in plan.partitions:
+        if len(partition.test):
+            sets[partition.name] = partition.train
+        sets |= {_inner_name(partition, fold): fit for fold, (fit, _) in enumerate(partition.inner)}
+    return sets
+
+
+def expand_folds(problem: Problem, synthesis: Synthesis, workers: Workers) -> dict[str, Expansion]:
+    sets = training_sets(problem.plan)
+    futures = {name: workers.submit(_expand, problem, (rows, synthesis)) for name, rows in sets.items()}
+    return {name: future.result() for name, future in futures.items()}
+
+
+def _expand(problem: Problem, task: tuple[np.ndarray, Synthesis]) -> Expansion:
+    rows, synthesis = task
+    real = problem.data.take(rows)
+    expansion = expand(real, synthesis.rows, problem.seed)
+    if synthesis.labels == "copula":
+        return expansion
+    family = FAMILIES["extra_trees" if real.schema.target.classes else "gaussian_process"]
+    teacher = family.fit(Training.prepare(real), family.starts[0], problem.seed)
+    labels = teacher.predict(expansion.data.X)
+    return replace(
+        expansion, data=replace(expansion.data, y=labels.argmax(axis=1) if labels.ndim == 2 else labels)
+    )
+
+
+def judge_expansion(problem: Problem, synthetic: Dataset) -> Quality:
+    """A task for a worker, which has SDV loaded already."""
+    return judge(problem.data.take(problem.plan.usable), synthetic)
+
+
+def real_rows(diet: Diet, rows: np.ndarray) -> np.ndarray:
+    return rows[:0] if diet == "synthetic" else rows
+
+
+def choose_diet(fitter: Fitter, tables: dict[str, Dataset]) -> Diet:
+    """Real rows alone, unless another diet is clearly better on the inner folds."""
+    partition = fitter.partition
+    pending = {
+        diet: [
+            fitter.predictions((real_rows(diet, fit), held), tables[_inner_name(partition, fold)])
+            for fold, (fit, held) in enumerate(partition.inner)
+        ]
+        for diet in SYNTHETIC_DIETS
+    }
+    data = fitter.problem.data.take(partition.train)
+    order = np.argsort(np.concatenate([held for _, held in partition.inner]))
+    changes: dict[Diet, float] = {"real": 0}
+    for diet, folds in pending.items():
+        predicted = np.concatenate([wait() for wait in folds])[order]
+        difference = compare(data.y, predicted, fitter.selection.predicted, data.mixes)
+        if difference.clearly_better:
+            changes[diet] = difference.value
+    return min(changes, key=changes.__getitem__)
+
+
+def reach_verdict(data: Dataset, predicted: dict[Diet, np.ndarray], served: Diet) -> Verdict:
+    return Verdict(
+        loss_name="log loss" if data.schema.target.classes else "RMSE",
+        losses={diet: loss(data.y, each) for diet, each in predicted.items()},
+        differences={
+            diet: compare(data.y, predicted[diet], predicted["real"], data.mixes) for diet in SYNTHETIC_DIETS
+        },
+        served=served,
+    )
+
+
+def _inner_name(partition: Partition, fold: int) -> str:
+    return f"{partition.name}-inner-{fold + 1}"

@@ -1,0 +1,157 @@
+"""Running every study side by side on the workers."""
+
+import hashlib
+import math
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from importlib.metadata import version
+
+import optuna
+
+from pozzolan.errors import PozzolanError
+from pozzolan.learn.families import FAMILIES, choose_families
+from pozzolan.learn.storage import installed_libraries
+from pozzolan.recipe import Search
+from pozzolan.record import Record
+from pozzolan.search.archive import Archive
+from pozzolan.search.budget import Budget
+from pozzolan.search.problem import Attempt, Outcome, Problem, cross_validate
+from pozzolan.search.selection import Selection, select
+from pozzolan.search.study import Study, Trial, without_predictions
+from pozzolan.search.workers import Workers
+
+# On a few hundred mixes, further trials fit the noise of the folds.
+TRIALS_IN_A_BUDGET = 60
+
+
+class Tuning(Record):
+    selections: tuple[Selection, ...]
+    trials: tuple[Trial, ...]
+    seconds: float
+
+    @property
+    def served(self) -> Selection:
+        return self.selections[-1]
+
+    @property
+    def resumed(self) -> int:
+        return sum(trial.resumed for trial in self.trials)
+
+
+def create_studies(problem: Problem, search: Search) -> list[Study]:
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    classifies = bool(problem.data.schema.target.classes)
+    kinds = [(family, False) for family in choose_families(search.families, classifies)]
+    kinds += [(family, True) for family in choose_families(search.pareto, classifies) if search.pareto]
+    limit = search.trials or TRIALS_IN_A_BUDGET // (2 if len(problem.plan.partitions) > 1 else 1)
+    return [
+        Study(partition.name, family, search.sampler, problem.seed, limit, pareto)
+        for family, pareto in kinds
+        for partition in problem.plan.partitions
+    ]
+
+
+def fingerprint(problem: Problem, search: Search) -> str:
+    """Covers all that decides a trial's result, so that a study resumes only what it would have run."""
+    spaces = [(each.name, dict(each.space), each.starts, each.sizes) for each in FAMILIES.values()]
+    libraries = installed_libraries(), version("optuna"), version("pozzolan")
+    settings = problem.engineered, problem.seed, search.sampler, search.seconds, search.trial_timeout
+    digest = hashlib.sha256(repr((problem.data.digest, settings, spaces, libraries)).encode())
+    for partition in problem.plan.partitions:
+        digest.update(partition.places.tobytes())
+    return digest.hexdigest()[:12]
+
+
+def attach_archives(studies: Sequence[Study], storage: optuna.storages.BaseStorage, prefix: str) -> None:
+    for study in studies:
+        name = f"{prefix}/{study.partition}/{study.name}"
+        study.archive = Archive(storage, name, ["loss", "gap"] if study.pareto else ["loss"])
+
+
+def tune(
+    problem: Problem,
+    search: Search,
+    studies: Sequence[Study],
+    workers: Workers,
+    synthetic_rows: int = 0,
+    on_trial: Callable[[Trial], None] = lambda trial: None,
+) -> Tuning:
+    for future in [workers.submit(_arrive, problem, None) for _ in range(workers.size)]:
+        future.result()
+    started = time.perf_counter()
+    budget = Budget(problem, search.seconds, workers.size, synthetic_rows) if search.seconds else None
+    running: dict[Future, tuple[Study, int]] = {}
+    finished: list[Trial] = []
+    # A task waits behind each worker while results are logged. A budget cannot commit itself so early.
+    capacity = workers.size if budget else 2 * workers.size
+    while True:
+        while len(running) < capacity and (turn := _next_turn(studies, budget)):
+            study, seconds = turn
+            number, attempt = study.ask()
+            if recalled := study.recall(number):
+                finished.append(recalled)
+            else:
+                attempt = attempt.model_copy(update={"seconds": seconds})
+                running[workers.submit(cross_validate, problem, attempt, search.trial_timeout)] = (
+                    study,
+                    number,
+                )
+        for trial in finished:
+            on_trial(trial)
+        if not running:
+            break
+        finished = []
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            study, number = running.pop(future)
+            finished.append(study.tell(number, _outcome(future)))
+    selections = tuple(_select(problem, each.name, studies, workers) for each in problem.plan.partitions)
+    trials = tuple(
+        without_predictions(trial)
+        for study in studies
+        for trial in sorted(study.trials, key=lambda trial: trial.number)
+    )
+    return Tuning(selections=selections, trials=trials, seconds=time.perf_counter() - started)
+
+
+def _arrive(problem: Problem, nothing: None) -> None:
+    """The clock starts once the workers are up and have the data."""
+
+
+def _next_turn(studies: Sequence[Study], budget: Budget | None) -> tuple[Study, float] | None:
+    ready = [study for study in studies if study.can_ask]
+    if budget:
+        return budget.pick(studies, ready)
+    return (min(ready, key=lambda study: study.handed_out), math.inf) if ready else None
+
+
+def _outcome(future: Future) -> Outcome:
+    try:
+        return future.result()
+    except Exception as error:  # whatever a learner raises, the study goes on
+        return Outcome(state="failed", reason=f"{type(error).__name__}: {error}"[:1000])
+
+
+def _select(problem: Problem, partition: str, studies: Sequence[Study], workers: Workers) -> Selection:
+    studies = [study for study in studies if study.partition == partition]
+    bests = [(study.best, len(study.trials)) for study in studies if study.best]
+    if not bests:
+        raise PozzolanError(f"Every trial failed. The first: {studies[0].trials[0].outcome.reason}")
+    # The archive keeps scores but no predictions, so a best trial from there is fitted again.
+    refits = {
+        trial.study: workers.submit(
+            cross_validate, problem, Attempt(partition=partition, family=trial.family, params=trial.params)
+        )
+        for trial, _ in bests
+        if trial.outcome.predicted is None
+    }
+    bests = [
+        (
+            trial.model_copy(update={"outcome": refits[trial.study].result()})
+            if trial.study in refits
+            else trial,
+            n,
+        )
+        for trial, n in bests
+    ]
+    return select(problem.partition(partition), problem.data.y, bests)
