@@ -1,0 +1,60 @@
+"""A workspace's own MLflow store: made all at once, and still right after its folder has moved."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock
+from mlflow.store.db.utils import _initialize_tables
+from sqlalchemy import URL, create_engine
+
+ARTIFACTS = "mlruns"
+ROOT_TAG = "pozzolan.artifact_root"
+LOCATIONS = {
+    "experiments": ["artifact_location"],
+    "runs": ["artifact_uri"],
+    "logged_models": ["artifact_location"],
+    "model_versions": ["source", "storage_location"],
+}
+
+
+def sqlite_uri(path: Path) -> str:
+    return URL.create("sqlite", database=str(path)).render_as_string()
+
+
+def artifact_root(database: Path) -> str:
+    return (database.parent / ARTIFACTS).as_uri()
+
+
+def create(database: Path, lock: FileLock) -> None:
+    """Built under another name, because a store whose migrations were cut short never opens again."""
+    with lock:
+        if database.exists():
+            return
+        draft = database.with_name(f"{database.name}.new")
+        for leftover in ("-wal", "-shm", ".new", ".new-journal"):
+            database.with_name(database.name + leftover).unlink(missing_ok=True)
+        engine = create_engine(sqlite_uri(draft))
+        _initialize_tables(engine)
+        engine.dispose()
+        draft.rename(database)
+
+
+def follow_move(database: Path) -> None:
+    """MLflow stores absolute paths. Point those in the old folder at the present one."""
+    new = artifact_root(database)
+    with closing(sqlite3.connect(database, timeout=60)) as connection:
+        connection.execute("PRAGMA journal_mode=WAL")
+        query = "SELECT DISTINCT value FROM experiment_tags WHERE key = ? AND value != ?"
+        with connection:
+            for (old,) in connection.execute(query, (ROOT_TAG, new)).fetchall():
+                for table, columns in LOCATIONS.items():
+                    for column in columns:
+                        connection.execute(
+                            f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+                            f"WHERE substr({column}, 1, length(:old) + 1) = :old || '/'",
+                            {"old": old, "new": new},
+                        )
+                connection.execute(
+                    "UPDATE experiment_tags SET value = ? WHERE key = ? AND value = ?", (new, ROOT_TAG, old)
+                )

@@ -1,0 +1,90 @@
+"""A folder with its stores, or with a team's when the environment names them."""
+
+import hashlib
+import os
+import re
+import socket
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock
+from mlflow import MlflowClient
+from sqlalchemy import make_url
+
+from pozzolan.errors import PozzolanError
+from pozzolan.tracking import sqlite_store
+
+FORMAT_VERSION = 1
+FORMAT_TAG = "pozzolan.format_version"
+
+
+class Workspace:
+    def __init__(self, root: str | os.PathLike = ".") -> None:
+        self.root = Path(root).resolve()
+        self.tracking_uri = os.environ.get("MLFLOW_TRACKING_URI", "")
+        self.database: Path | None = None
+        if not self.tracking_uri or self.tracking_uri.startswith("sqlite:"):
+            named = self.tracking_uri and make_url(self.tracking_uri).database
+            self.database = self.root / (named or "mlflow.db")
+            self.tracking_uri = sqlite_store.sqlite_uri(self.database)
+        own_studies = sqlite_store.sqlite_uri(self.root / "optuna.db")
+        self.studies_uri = os.environ.get("OPTUNA_STORAGE") or own_studies
+
+    @cached_property
+    def client(self) -> MlflowClient:
+        """Opening the stores never makes them, so that a mistyped command leaves nothing behind."""
+        if self.database:
+            if not self.database.exists():
+                raise PozzolanError(
+                    f"No model has been trained in {self.root}. Run `pozzolan train FILE` here, "
+                    "or change to the folder that has mlflow.db."
+                )
+            sqlite_store.follow_move(self.database)
+        return MlflowClient(self.tracking_uri, self.tracking_uri)
+
+    def create(self) -> None:
+        if self.database:
+            sqlite_store.create(self.database, self.lock("store"))
+
+    def lock(self, name: str) -> FileLock:
+        """Held by one process at a time, and freed by the system however that process ends."""
+        return FileLock(self.root / ".pozzolan" / f"{name}.lock")
+
+    @property
+    def identity(self) -> str:
+        """Changes when the tracking store is deleted or replaced by another."""
+        return str(self.client.get_experiment("0").creation_time)
+
+    @property
+    def owner(self) -> str:
+        """Tells the runs that this folder's locks cover from a colleague's on the same server."""
+        place = "" if self.database else f"{socket.gethostname()}:{self.root}"
+        return hashlib.sha256(place.encode()).hexdigest()[:12]
+
+    def experiment(self, name: str) -> str:
+        """The id of the experiment of this name, made or restored if need be."""
+        with self.lock("store"):
+            if found := self.client.get_experiment_by_name(name):
+                if int(found.tags.get(FORMAT_TAG, FORMAT_VERSION)) > FORMAT_VERSION:
+                    raise PozzolanError(f"'{name}' was made by a newer Pozzolan. Upgrade to add to it.")
+                if found.lifecycle_stage != "active":
+                    self.client.restore_experiment(found.experiment_id)
+                return found.experiment_id
+            tags = {FORMAT_TAG: str(FORMAT_VERSION), "mlflow.experimentKind": "custom_model_development"}
+            location = None
+            if self.database:
+                tags[sqlite_store.ROOT_TAG] = sqlite_store.artifact_root(self.database)
+                location = f"{tags[sqlite_store.ROOT_TAG]}/{name}"
+            return self.client.create_experiment(name, location, tags)
+
+    def link(self, run_id: str) -> str:
+        """Where the MLflow UI shows a run among the others of its experiment."""
+        experiment = self.client.get_run(run_id).info.experiment_id
+        server = self.server or "http://127.0.0.1:5000"
+        return f"{server}/#/experiments/{experiment}/runs?workflowType=machine_learning"
+
+    @property
+    def server(self) -> str | None:
+        """The address of the team's server, if there is one, without any password."""
+        is_remote = self.tracking_uri.startswith("http")
+        return re.sub(r"://[^/]*@", "://", self.tracking_uri).rstrip("/") if is_remote else None
