@@ -1,0 +1,22 @@
+# The recipes in pipelines/ that `dvc repro` runs.
+recipes: [hpc]
+
+# Defaults, which a recipe may override key by key.
+seed: 0
+validation:
+  protocol: unseen_mix  # random_rows is leaky, and its models cannot be promoted
+  all_folds: false      # test on all five outer folds; always so under 100 mixes
+  drop_outliers: false  # by Grubbs' test, from training rows only
+synthesis:
+  rows: 350             # per fold; 0 turns synthesis off
+  labels: copula        # or model
+search:
+  sampler: fbio         # or nsga2, tpe, random
+  trials: 30            # per family
+intervals:
+  confidence_level: 0.9
+explain:
+  families: all         # or winner
+  rows: 150
+registry:
+  promote: true         # to Production, when the gates pass

@@ -1,0 +1,45 @@
+"""Tuned, explained and versioned models of concrete, scored on mixes they have never seen."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pozzolan.errors import PozzolanError
+    from pozzolan.estimators import MixKFold, PozzolanClassifier, PozzolanRegressor
+    from pozzolan.search.fbio import FBIOSampler
+    from pozzolan.stages.inspection import inspect
+    from pozzolan.stages.prediction import load
+    from pozzolan.stages.training import train
+
+__all__ = [
+    "FBIOSampler",
+    "MixKFold",
+    "PozzolanClassifier",
+    "PozzolanError",
+    "PozzolanRegressor",
+    "inspect",
+    "load",
+    "train",
+]
+
+# Each name is imported on first use, because the libraries behind them take seconds to load.
+_HOMES = {
+    "FBIOSampler": "search.fbio",
+    "MixKFold": "estimators",
+    "PozzolanClassifier": "estimators",
+    "PozzolanError": "errors",
+    "PozzolanRegressor": "estimators",
+    "inspect": "stages.inspection",
+    "load": "stages.prediction",
+    "train": "stages.training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pozzolan' has no attribute '{name}'")
+    return getattr(import_module(f"pozzolan.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,112 @@
+"""`pozzolan inspect` and `pozzolan data`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from pozzolan.cli import options as o
+
+if TYPE_CHECKING:
+    from pozzolan.data.inspection import Inspection
+
+ROWS_LISTED = 8
+
+app = Typer()
+public = Typer(help="List and fetch public tables.", no_args_is_help=True)
+app.add_typer(public, name="data")
+
+
+@app.command()
+def inspect(
+    files: o.Files,
+    target: o.Target = None,
+    threshold: o.Threshold = None,
+    ignore: o.Ignore = None,
+    inputs: o.Inputs = None,
+    category: o.Category = None,
+    mix: o.Mix = None,
+    source: o.Source = None,
+    roles: o.Roles = None,
+    units: o.Units = None,
+    sheet: o.Sheet = None,
+    decimal: o.Decimal = None,
+    save: Annotated[
+        Path | None, Option(metavar="RECIPE.yaml", help="Write what was inferred as a recipe.")
+    ] = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show how a file is read, and its audit."""
+    from pozzolan.stages import inspection
+
+    found = inspection.inspect(
+        files,
+        save=save,
+        target=target,
+        threshold=threshold,
+        ignore=ignore,
+        inputs=inputs,
+        categories=category,
+        mix=mix,
+        source=source,
+        roles=o.assignments(roles),
+        units=o.assignments(units),
+        sheet=sheet,
+        decimal=decimal,
+    )
+    if as_json:
+        print(found.model_dump_json(indent=1))
+    else:
+        _show(found)
+
+
+def _show(found: "Inspection") -> None:
+    from pozzolan.cli.console import show_table
+
+    print(*found.notes, f"{found.rows:,} rows with a target, of {found.mixes:,} distinct mixes.\n", sep="\n")
+    target = found.target
+    rows: list[list[object]] = [
+        [each.name, each.role or "", each.unit, each.min, each.mean, each.sd, each.max, each.missing or None]
+        for each in found.inputs
+    ]
+    rows.append([target.name, "TARGET", target.unit, target.min, target.mean, target.sd, target.max, None])
+    show_table(["Column", "Role", "Unit", "Min", "Mean", "SD", "Max", "Missing"], rows)
+    categories = [f"{each.name}: {', '.join(each.categories)}" for each in found.inputs if each.categories]
+    classes = [f"{label}: {count} rows" for label, count in (target.classes or {}).items()]
+    findings = [
+        ("Left out of training. " if each.excluded else "")
+        + each.message
+        + (f"\n    Rows ({each.count}): {', '.join(each.rows[:ROWS_LISTED])}" if each.rows else "")
+        + (", ..." if each.count > ROWS_LISTED else "")
+        for each in found.findings
+    ]
+    sections = {
+        "Categories": categories,
+        "Classes": classes,
+        "Not inputs": [f"'{each.name}' {each.reason}." for each in found.ignored],
+        "Findings": findings or ["None."],
+    }
+    for title, lines in sections.items():
+        if lines:
+            print(f"\n{title}", *(f"  {line}" for line in lines), sep="\n")
+
+
+@public.command("list")
+def list_tables() -> None:
+    """List the public tables, with their licences."""
+    from pozzolan.cli.console import show_table
+    from pozzolan.data.catalogue import TABLES
+
+    show_table(["Name", "Table", "Licence"], [[t.name, t.description, t.licence] for t in TABLES.values()])
+
+
+@public.command()
+def fetch(
+    name: Annotated[str, Argument(help="A name from `pozzolan data list`.")],
+    folder: Annotated[Path, Option(help="Where to put it.")] = Path("data"),
+) -> None:
+    """Download a public table, and check its checksum."""
+    from pozzolan.data import catalogue
+
+    path = catalogue.fetch(name, folder)
+    print(f"{path}\nLicence: {catalogue.TABLES[name].licence}\nCredit: {catalogue.TABLES[name].credit}")

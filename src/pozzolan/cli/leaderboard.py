@@ -1,0 +1,69 @@
+"""An evaluation, as it is printed."""
+
+from typing import TYPE_CHECKING, Any
+
+from pozzolan.assess.wording import HELD_OUT, LABELS
+from pozzolan.cli.console import figure, show_table
+
+if TYPE_CHECKING:
+    from pozzolan.search.evaluation import Evaluation
+
+
+def show_evaluation(evaluation: "Evaluation", protocol: str) -> None:
+    held_out, (loss, *others) = evaluation.held_out, evaluation.test
+    others = others[:2]
+    headers = ["Family", "Trials", f"CV {LABELS[loss]}", f"Test {LABELS[loss]}", "95% interval"]
+    rows: list[list[object]] = [
+        [
+            entry.family + " *" * (entry.family == evaluation.winner),
+            entry.trials,
+            entry.cv[loss],
+            entry.test[loss],
+            span(entry.test_intervals.get(loss)),
+            *(entry.test.get(name) for name in others),
+        ]
+        for entry in evaluation.leaderboard
+    ]
+    rival = "(majority class)" if held_out.target.classes else "(the mean)"
+    rows.append([rival, None, None, evaluation.baseline[loss], "", *map(evaluation.baseline.get, others)])
+    show_table([*headers, *(f"Test {LABELS[name]}" for name in others)], rows)
+    shares = ", ".join(f"{share:.0%} {name}" for name, share in evaluation.weights.items())
+    print(f"\n* Chosen by cross-validation alone{f': {shares}' if len(evaluation.weights) > 1 else ''}.")
+
+    unit = f" {held_out.target.unit}" if held_out.target.unit and not held_out.target.classes else ""
+
+    def sentence(where: str, scores: dict[str, float], intervals: dict[str, tuple[float, float]]) -> str:
+        rest = ", ".join(f"{LABELS[name]} {scores[name]:.3g}" for name in others if name in scores)
+        return (
+            f"On {where}: {LABELS[loss]} {figure(scores[loss])}{unit} ({span(intervals.get(loss))}), {rest}."
+        )
+
+    tested = f"{len(set(held_out.mixes))} {HELD_OUT[protocol]}"
+    print(sentence(tested, evaluation.test, evaluation.test_intervals))
+    if evaluation.coverage:
+        overall = evaluation.coverage[0]
+        print(
+            f"  The {evaluation.confidence_level:.0%} intervals held for {overall.covered:.0%} of the rows, "
+            f"and are {figure(overall.width)}{unit} wide on average."
+        )
+    for name, test in evaluation.stricter.items():
+        print(sentence(HELD_OUT[name], test.scores, test.intervals))
+        if test.covered is not None:
+            print(f"  The intervals held for {test.covered:.0%} of those rows.")
+    if evaluation.verdict:
+        print(evaluation.verdict.sentence)
+
+
+def span(interval: tuple[float, float] | None) -> str:
+    return " to ".join(map(figure, interval or ()))
+
+
+def evaluation_json(evaluation: "Evaluation") -> dict[str, Any]:
+    leaderboard = [
+        {"family": entry.family, "trials": entry.trials, **entry.metrics, "settings": entry.settings}
+        for entry in evaluation.leaderboard
+    ]
+    fields = evaluation.model_dump(mode="json", exclude={"winner", "leaderboard", "held_out", "seconds"})
+    if evaluation.verdict:
+        fields["verdict"]["sentence"] = evaluation.verdict.sentence
+    return {"family": evaluation.winner, **fields, "leaderboard": leaderboard}

@@ -1,0 +1,43 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, BadParameter, Option
+
+Files = Annotated[list[str], Argument(metavar="FILE...", help="Tables of mixes, or one recipe (.yaml).")]
+File = Annotated[Path, Argument(metavar="FILE", help="A table with the model's input columns.")]
+ModelName = Annotated[
+    str,
+    Argument(
+        metavar="MODEL", help="NAME (Production, else the newest), NAME/3, NAME@alias or an MLflow URI."
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Output = Annotated[Path | None, Option("--output", "-o", help="Write the CSV here, not to stdout.")]
+
+Sheet = Annotated[str | None, Option(help="The workbook's sheet to read.")]
+Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark, where the file leaves it open.")]
+Target = Annotated[str | None, Option(metavar="COL", help="The column to predict.")]
+Threshold = Annotated[float | None, Option(help="Predict whether the target reaches this value.")]
+Ignore = Annotated[list[str] | None, Option(metavar="COL", help="Leave a column out. May be repeated.")]
+Inputs = Annotated[
+    list[str] | None, Option("--input", metavar="COL", help="Use a column that would be left out.")
+]
+Category = Annotated[list[str] | None, Option(metavar="COL", help="Read a column's numbers as labels.")]
+Mix = Annotated[str | None, Option(metavar="COL", help="Rows that share this label are one mix.")]
+Source = Annotated[str | None, Option(metavar="COL", help="The study or plant that each row came from.")]
+Roles = Annotated[
+    list[str] | None, Option("--role", metavar="COL=ROLE", help="Set a column's role, or none.")
+]
+Units = Annotated[list[str] | None, Option("--unit", metavar="COL=UNIT", help="Set a column's unit.")]
+
+
+def assignments(words: list[str] | None) -> dict[str, Any] | None:
+    """From ["FA=fly_ash", "T=none"] to {"FA": "fly_ash", "T": None}."""
+    if not words:
+        return None
+    if wrong := [word for word in words if "=" not in word]:
+        raise BadParameter(f"'{wrong[0]}' should be a column, then '=', then its value.")
+    pairs = (word.rsplit("=", 1) for word in words)
+    return {column.strip(): None if value.strip() == "none" else value.strip() for column, value in pairs}

@@ -1,0 +1,68 @@
+"""`pozzolan predict` and `pozzolan evaluate`."""
+
+from typer import Typer
+
+from pozzolan.cli import options as o
+
+app = Typer()
+
+
+@app.command()
+def predict(
+    model: o.ModelName,
+    file: o.File,
+    output: o.Output = None,
+    sheet: o.Sheet = None,
+    decimal: o.Decimal = None,
+) -> None:
+    """Predict each row of a file, as CSV."""
+    from pozzolan.cli.console import note, write_csv
+    from pozzolan.data.reading import read_table
+    from pozzolan.stages.prediction import load, predict_table
+
+    table = read_table(file, sheet, decimal)
+    for text in table.notes:
+        note(text)
+    predicted = predict_table(load(model), table)
+    write_csv(predicted, output, never=file)
+    if warned := (predicted["warning"] != "").sum():
+        note(f"{warned} of the {len(predicted)} rows have a warning.")
+
+
+@app.command()
+def evaluate(
+    model: o.ModelName,
+    file: o.File,
+    sheet: o.Sheet = None,
+    decimal: o.Decimal = None,
+    as_json: o.Json = False,
+) -> None:
+    """Score a model on newly measured rows."""
+    from pozzolan.assess.new_rows import score_new_rows
+    from pozzolan.assess.wording import LABELS
+    from pozzolan.cli.console import note, show_table
+    from pozzolan.cli.leaderboard import span
+    from pozzolan.data.reading import read_table
+    from pozzolan.stages.prediction import load
+
+    table = read_table(file, sheet, decimal)
+    for text in table.notes:
+        note(text)
+    loaded = load(model)
+    scored = score_new_rows(loaded, table)
+    if as_json:
+        print(scored.model_dump_json(indent=1))
+        return
+    target = loaded.schema.target
+    print(f"{target.name} [{target.unit or 'no unit'}], on {scored.rows} rows of {scored.mixes} new mixes:")
+    rows = [
+        [LABELS[name], value, span(scored.test_intervals.get(name))] for name, value in scored.test.items()
+    ]
+    show_table(["Metric", "Value", "95% interval"], rows)
+    if scored.coverage is not None:
+        print(f"The intervals held for {scored.coverage:.0%} of these rows.")
+    print(f"{scored.warned_rows} of them have a warning.")
+    print(
+        f"Set aside: {scored.seen_rows} rows of mixes that the model was trained on, "
+        f"and {scored.unmeasured_rows} with no result."
+    )

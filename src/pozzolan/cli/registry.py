@@ -1,0 +1,57 @@
+"""`pozzolan compare` and `pozzolan promote`."""
+
+import json
+from typing import Annotated, Literal
+
+from typer import Argument, Option, Typer
+
+from pozzolan.cli import options as o
+
+app = Typer()
+
+
+@app.command()
+def compare(
+    name: Annotated[str | None, Argument(help="NAME or NAME/3.  [default: the last one trained]")] = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show a model's leaderboard and versions."""
+    from pozzolan.assess.wording import LABELS
+    from pozzolan.cli.console import show_table
+    from pozzolan.cli.leaderboard import evaluation_json, show_evaluation
+    from pozzolan.stages import comparison
+    from pozzolan.tracking.workspace import Workspace
+
+    found = comparison.compare(Workspace(), name)
+    if as_json:
+        fields = {"name": found.version.name, "version": found.version.number, "link": found.link}
+        versions = [{"version": each.number, "stage": each.stage, **each.tags} for each in found.versions]
+        print(json.dumps(fields | evaluation_json(found.evaluation) | {"versions": versions}, indent=1))
+        return
+    print(f"{found.version}\n")
+    show_evaluation(found.evaluation, found.version.tags["protocol"])
+    print()
+    loss = next(iter(found.evaluation.test))
+    shown = ("family", f"test_{loss}", "protocol", "data_hash")
+    show_table(
+        ["Version", "Stage", "Family", f"Test {LABELS[loss]}", "Protocol", "Data hash"],
+        [[each.number, each.stage, *map(each.tags.get, shown)] for each in found.versions],
+    )
+    print(f"\nEvery trial, with `pozzolan ui` running: {found.link}")
+
+
+@app.command()
+def promote(
+    name: Annotated[str, Argument(help="The model's name.")],
+    version: Annotated[int | None, Option(help="[default: the newest]")] = None,
+    stage: Annotated[Literal["Staging", "Production"], Option(case_sensitive=False)] = "Production",
+    force: Annotated[bool, Option("--force", help="Pass the gates on accuracy. This is recorded.")] = False,
+) -> None:
+    """Move a version to Production, if it passes the gates."""
+    from pozzolan.stages import promotion
+    from pozzolan.tracking.workspace import Workspace
+
+    moved = promotion.promote(Workspace(), name, version, stage, force)
+    print(f"{moved.name} version {moved.number} is now in {moved.stage}.")
+    if force and "forced_past" in moved.tags:
+        print(f"It was forced, although {moved.tags['forced_past']}.")

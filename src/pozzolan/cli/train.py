@@ -1,0 +1,84 @@
+"""`pozzolan train`."""
+
+import json
+from typing import Annotated, Literal
+
+from typer import Option, Typer
+
+from pozzolan.cli import options as o
+
+app = Typer()
+
+
+@app.command()
+def train(
+    files: o.Files,
+    target: o.Target = None,
+    name: Annotated[str | None, Option(help="The model's name.  [default: the file's]")] = None,
+    budget: Annotated[
+        float | None, Option(help="Seconds for all searching and fitting.  [default: 60]")
+    ] = None,
+    trials: Annotated[int | None, Option(help="Trials per family, in place of a budget. Repeatable.")] = None,
+    families: Annotated[str | None, Option(metavar="A,B", help="Such as xgboost,random_forest.")] = None,
+    sampler: Annotated[
+        Literal["fbio", "nsga2", "tpe", "random"] | None, Option(help="[default: fbio]")
+    ] = None,
+    synthetic: Annotated[int | None, Option(metavar="N", help="Test whether N synthetic rows help.")] = None,
+    synthetic_labels: Annotated[
+        Literal["copula", "model"] | None, Option(help="What gives synthetic rows their target.")
+    ] = None,
+    all_folds: Annotated[bool, Option("--all-folds", help="Test on all five outer folds, not one.")] = False,
+    confidence_level: Annotated[float | None, Option(help="Of the intervals.  [default: 0.9]")] = None,
+    threshold: o.Threshold = None,
+    ignore: o.Ignore = None,
+    inputs: o.Inputs = None,
+    category: o.Category = None,
+    mix: o.Mix = None,
+    source: o.Source = None,
+    roles: o.Roles = None,
+    units: o.Units = None,
+    sheet: o.Sheet = None,
+    decimal: o.Decimal = None,
+    jobs: Annotated[int | None, Option(help="Worker processes.  [default: one per core]")] = None,
+    seed: Annotated[int | None, Option(help="[default: 0]")] = None,
+    as_json: o.Json = False,
+) -> None:
+    """Tune, test, explain and register a model."""
+    from pozzolan.cli.console import progress_bars
+    from pozzolan.cli.leaderboard import evaluation_json, show_evaluation
+    from pozzolan.stages import training
+
+    with progress_bars() as listener:
+        trained = training.train(
+            files,
+            name=name,
+            budget=budget,
+            trials=trials,
+            families=[family.strip() for family in families.split(",")] if families else None,
+            sampler=sampler,
+            synthetic=synthetic,
+            synthetic_labels=synthetic_labels,
+            all_folds=all_folds or None,
+            confidence_level=confidence_level,
+            seed=seed,
+            jobs=jobs,
+            listener=listener,
+            target=target,
+            threshold=threshold,
+            ignore=ignore,
+            inputs=inputs,
+            categories=category,
+            mix=mix,
+            source=source,
+            roles=o.assignments(roles),
+            units=o.assignments(units),
+            sheet=sheet,
+            decimal=decimal,
+        )
+    if as_json:
+        fields = {key: value for key, value in vars(trained).items() if key != "evaluation"}
+        print(json.dumps(fields | evaluation_json(trained.evaluation), indent=1))
+        return
+    show_evaluation(trained.evaluation, trained.protocol)
+    print(f"Registered {trained.name} version {trained.version} in {trained.stage}.")
+    print(f"Next: pozzolan predict {trained.name}/{trained.version} FILE, or pozzolan promote {trained.name}")

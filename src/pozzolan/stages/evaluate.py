@@ -1,0 +1,67 @@
+"""Stage 4: test every family's best on unseen mixes, calibrate the winner, and refit it on all rows."""
+
+import json
+
+from pozzolan.data.folds import Split, group_splits
+from pozzolan.data.mixes import find_mixes
+from pozzolan.data.writing import to_csv
+from pozzolan.learn.storage import save_model
+from pozzolan.search.evaluation import Evaluation, evaluate
+from pozzolan.stages.job import Job
+from pozzolan.stages.results import WINNER
+
+
+def evaluate_stage(job: Job) -> None:
+    results = job.results
+    job.listener.progress("Testing on unseen mixes")
+    synthetic = {name: results.synthetic(name) for name in results.synthesis.rejected}
+    level = job.recipe.intervals.confidence_level
+    evaluated = evaluate(job.problem, results.tuning, job.workers, level, synthetic, _stricter_splits(job))
+    evaluation = evaluated.evaluation
+
+    results.fresh("models")
+    for name, model in {WINNER: evaluated.model, **evaluated.by_family}.items():
+        save_model(model, results.model_folder(name))
+    folder = results.fresh("evaluate")
+    evaluation.save(folder / "evaluation.json")
+    (folder / "metrics.json").write_text(json.dumps(evaluation.metrics, indent=1))
+    held_out = evaluation.held_out.to_frame().assign(origin=results.data.origins[evaluation.held_out.rows])
+    (folder / "held_out.csv").write_text(to_csv(held_out), encoding="utf-8")
+    if evaluation.held_out.target.classes:
+        confusion = held_out.groupby(["measured", "predicted"]).size().unstack(fill_value=0).reset_index()
+        (folder / "confusion.csv").write_text(to_csv(confusion), encoding="utf-8")
+
+    _log(job, evaluation)
+    if synthetic:
+        job.run.log_files(results.folder / "synthesize", "synthetic")
+        job.run.log_datasets(
+            {f"synthetic-{name}": data for name, data in synthetic.items()}, "synthetic", "synthetic"
+        )
+    if evaluated.model.intervals and evaluated.model.intervals.caveat:
+        job.listener.note(evaluated.model.intervals.caveat)
+    spent, budget = results.tuning.seconds + evaluation.seconds, job.recipe.search.seconds
+    if budget and spent > 1.1 * budget:
+        job.listener.note(
+            f"Fitting took {spent:.0f} s, over the budget: every family gets at least one trial."
+        )
+
+
+def _stricter_splits(job: Job) -> dict[str, list[Split]]:
+    data, groups = job.results.data, {}
+    if len(set(data.sources)) > 1:
+        groups["new_source"] = data.sources
+    if job.recipe.validation.protocol == "random_rows":
+        groups["unseen_mix"] = find_mixes(data.schema, data.X)
+    return {name: group_splits(data, labels, job.recipe.seed) for name, labels in groups.items()}
+
+
+def _log(job: Job, evaluation: Evaluation) -> None:
+    metrics = evaluation.metrics | {"evaluation_seconds": evaluation.seconds}
+    if quality := job.results.synthesis.quality:
+        shares = {name: value for name, value in quality if isinstance(value, float)}
+        metrics |= {f"synthetic_{name}": value for name, value in shares.items()}
+    job.run.log(metrics, tags={"winner": evaluation.winner})
+    job.run.log_files(job.results.folder / "evaluate", "evaluation")
+    for entry in evaluation.leaderboard:
+        if entry.family in job.results.runs.studies:
+            job.study_run(entry.family).log(entry.metrics)

@@ -1,0 +1,43 @@
+"""The stage that always runs: it shows DVC the things that DVC cannot see for itself."""
+
+import os
+from pathlib import Path
+
+from pozzolan.data.catalogue import TABLES, fetch
+from pozzolan.data.compiling import PUBLIC
+from pozzolan.recipe import Recipe, read_recipe, read_yaml
+from pozzolan.tracking.workspace import FORMAT_VERSION, Workspace
+
+STARTER = "hpc"
+PARAMS = Path("params.yaml")
+MARKERS = Path("results", ".seen")
+
+
+def listed_recipe(name: str) -> Recipe:
+    return read_recipe(Path("pipelines", f"{name}.yaml"), PARAMS)
+
+
+def pipeline_workspace() -> Workspace:
+    """`dvc exp run --temp` works in a copy, while DVC_ROOT still names the folder with the stores."""
+    return Workspace(os.environ.get("DVC_ROOT", "."))
+
+
+def prepare() -> None:
+    """Puts missing public tables in data/, and writes small files that change when a stage must rerun."""
+    recipes = {name: listed_recipe(name) for name in read_yaml(PARAMS).get("recipes", ())}
+    data = Path("data")
+    if not (data / TABLES[STARTER].file).exists():
+        fetch(STARTER, data)
+    for recipe in recipes.values():
+        for file in recipe.data.files:
+            if file.startswith(PUBLIC):
+                fetch(file.removeprefix(PUBLIC), data)
+    workspace = pipeline_workspace()
+    workspace.create()
+    markers: dict[str, object] = {"starter": STARTER, "format": FORMAT_VERSION, "store": workspace.identity}
+    # DVC can watch a recipe only as a whole file. Through these, a stage sees just the sections it reads.
+    for name, recipe in recipes.items():
+        markers |= {f"recipes/{name}/{key}": value for key, value in recipe.model_dump(mode="json").items()}
+    for name, value in markers.items():
+        (MARKERS / name).parent.mkdir(parents=True, exist_ok=True)
+        (MARKERS / name).write_text(f"{value}\n", encoding="utf-8")

@@ -1,0 +1,50 @@
+"""Moving a version to Production, through the gates."""
+
+import json
+
+from pozzolan.assess.held_out import HeldOut, fails_against_baseline, fails_against_production
+from pozzolan.errors import PozzolanError
+from pozzolan.tracking.registry import RESULTS, Registry, Stage, Version
+from pozzolan.tracking.workspace import Workspace
+
+
+def promote(
+    workspace: Workspace,
+    name: str,
+    number: int | None = None,
+    stage: Stage = "Production",
+    force: bool = False,
+) -> Version:
+    """By default the newest version. `force` passes the gates on accuracy, and is recorded on the version."""
+    registry = Registry(workspace)
+    with workspace.lock("registry"):
+        version = registry.find(f"{name}/{'latest' if number is None else number}")
+        if stage == "Staging":
+            return registry.move(version, stage, {})
+        if version.tags.get("protocol") != "unseen_mix":
+            raise PozzolanError(
+                f"{version} fails the protocol gate: it was not scored on unseen mixes, so its error on a "
+                "new mix is unknown. Train it again with the default validation."
+            )
+        failures = [] if "was_production" in version.tags else _failed_gates(registry, version)
+        if failures and not force:
+            raise PozzolanError(
+                f"{version} is not promoted: {'; and '.join(failures)}. --force overrides this."
+            )
+        forced = {"forced_past": "; ".join(failures)} if failures else {}
+        return registry.move(version, stage, {**forced, "was_production": "true"})
+
+
+def _failed_gates(registry: Registry, version: Version) -> list[str]:
+    new = _held_out(registry, version)
+    failures = [fails_against_baseline(new)]
+    for other in registry.versions(version.name):
+        if other.stage == "Production" and other.number != version.number:
+            failures.append(fails_against_production(new, _held_out(registry, other)))
+    return [failure for failure in failures if failure]
+
+
+def _held_out(registry: Registry, version: Version) -> HeldOut:
+    with registry.files(version) as folder:
+        evaluation = json.loads((folder / RESULTS / "evaluate" / "evaluation.json").read_bytes())
+    return HeldOut.model_validate(evaluation["held_out"])

@@ -1,0 +1,40 @@
+"""What a model was made from."""
+
+import hashlib
+import subprocess
+from importlib.metadata import version
+from pathlib import Path
+
+from pozzolan.learn.storage import installed_libraries
+from pozzolan.stages.job import Job
+from pozzolan.stages.results import Provenance
+
+
+def provenance_of(job: Job) -> Provenance:
+    raw = sorted((job.results.folder / "compile" / "raw").glob("*"))
+    return Provenance(
+        recipe=job.recipe,
+        data_hash=job.results.data.digest,
+        files={path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in raw},
+        git_commit=_git_commit(job.workspace.root),
+        libraries=installed_libraries() | {name: version(name) for name in ("pozzolan", "optuna", "mlflow")},
+    )
+
+
+def tags_of(provenance: Provenance) -> dict[str, str]:
+    """What every run and version carries."""
+    return {
+        "data_hash": provenance.data_hash,
+        "git_commit": provenance.git_commit,
+        "seed": str(provenance.recipe.seed),
+        "protocol": provenance.recipe.validation.protocol,
+    }
+
+
+def _git_commit(folder: Path) -> str:
+    try:
+        return subprocess.run(
+            ["git", "rev-parse", "HEAD"], cwd=folder, capture_output=True, text=True, check=True
+        ).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):  # a plain folder is a workspace too
+        return "none"

@@ -1,0 +1,101 @@
+"""Every stage in turn, from a user's data to a registered version."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pozzolan.data.compiling import Compiled
+from pozzolan.recipe import Recipe, Sampler
+from pozzolan.search.evaluation import Evaluation
+from pozzolan.search.workers import LocalWorkers, Workers
+from pozzolan.stages.compile import compile_stage
+from pozzolan.stages.evaluate import evaluate_stage
+from pozzolan.stages.explain import explain_stage
+from pozzolan.stages.inspection import Data, read_data
+from pozzolan.stages.job import Job
+from pozzolan.stages.listener import Listener
+from pozzolan.stages.register import register_stage
+from pozzolan.stages.results import Results
+from pozzolan.stages.synthesize import synthesize_stage
+from pozzolan.stages.tune import tune_stage
+from pozzolan.tracking.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Trained:
+    """`seconds` is the time spent searching and fitting, which is what a budget covers."""
+
+    name: str
+    version: int
+    stage: str
+    family: str
+    test: dict[str, float]
+    resumed_trials: int
+    seconds: float
+    protocol: str
+    evaluation: Evaluation = field(repr=False)
+
+
+def train(
+    data: Data,
+    *,
+    name: str | None = None,
+    budget: float | None = None,
+    trials: int | None = None,
+    families: Sequence[str] | None = None,
+    sampler: Sampler | None = None,
+    synthetic: int | None = None,
+    synthetic_labels: str | None = None,
+    all_folds: bool | None = None,
+    confidence_level: float | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    workspace: str | os.PathLike = ".",
+    listener: Listener | None = None,
+    **decisions: Any,
+) -> Trained:
+    """Tunes, tests, explains and registers a model of `data`: files, a recipe's file or a DataFrame.
+
+    `decisions` are keys of a recipe's `data` section, such as `target`, `ignore` and `source`.
+    """
+    options = {
+        "name": name,
+        "seed": seed,
+        "data": decisions,
+        "search": {"budget": budget, "trials": trials, "families": families, "sampler": sampler},
+        "synthesis": {"rows": synthetic, "labels": synthetic_labels},
+        "validation": {"all_folds": all_folds},
+        "intervals": {"confidence_level": confidence_level},
+    }
+    recipe, compiled = read_data(data, options)
+    with closing(LocalWorkers(jobs)) as workers:
+        return run_stages(recipe, compiled, Workspace(workspace), workers, listener or Listener())
+
+
+def run_stages(
+    recipe: Recipe, compiled: Compiled, workspace: Workspace, workers: Workers, listener: Listener
+) -> Trained:
+    with tempfile.TemporaryDirectory(prefix="pozzolan-") as folder:
+        results = Results(Path(folder))
+        job = Job(recipe, workspace, results, workers, listener)
+        compile_stage(job, compiled)
+        with job.turn():
+            for stage in (synthesize_stage, tune_stage, evaluate_stage, explain_stage):
+                stage(job)
+            version = register_stage(job)
+        evaluation = results.evaluation
+        return Trained(
+            name=recipe.name,
+            version=version.number,
+            stage=version.stage,
+            family=evaluation.winner,
+            test=evaluation.test,
+            resumed_trials=results.tuning.resumed,
+            seconds=results.tuning.seconds + evaluation.seconds,
+            protocol=recipe.validation.protocol,
+            evaluation=evaluation,
+        )

@@ -1,0 +1,82 @@
+"""Stage 3: one Optuna study for each family, with every trial logged."""
+
+import hashlib
+import time
+
+import pandas as pd
+
+from pozzolan.search.archive import open_storage
+from pozzolan.search.study import Trial, pareto_front
+from pozzolan.search.tuning import Tuning, attach_archives, create_studies, fingerprint, tune
+from pozzolan.stages.job import Job
+from pozzolan.stages.provenance import provenance_of, tags_of
+from pozzolan.stages.results import RunIds
+from pozzolan.tracking.search_log import SearchLog
+
+
+def tune_stage(job: Job) -> None:
+    recipe, problem, search = job.recipe, job.problem, job.recipe.search
+    job.listener.progress("Opening the stores")
+    job.workspace.create()
+    studies, studies_key = create_studies(problem, search), fingerprint(problem, search)
+    search_key = hashlib.sha256((studies_key + search.model_dump_json()).encode()).hexdigest()[:12]
+    log = SearchLog(job.workspace, recipe.name, search_key, tags_of(provenance_of(job)))
+    with log.running():
+        with job.workspace.lock("store"):
+            storage = open_storage(job.workspace.studies_uri)
+            attach_archives(studies, storage, f"{recipe.name}/{studies_key}")
+        log.parent.log(
+            params={"target": problem.data.schema.target.name, **search.model_dump(exclude_none=True)},
+            metrics={"rows": len(problem.data), "mixes": problem.data.mix_count},
+        )
+        log.parent.log_files(job.results.folder / "compile", "data")
+        log.parent.log_datasets({recipe.name: problem.data}, "training", "data")
+        started, tracking = time.perf_counter(), [0.0]
+
+        def on_trial(trial: Trial) -> None:
+            before = time.perf_counter()
+            log.log_trial(trial)
+            tracking[0] += time.perf_counter() - before
+            done = sum(len(study.trials) for study in studies) / sum(study.limit for study in studies)
+            job.listener.progress("Tuning", max(done, (before - started) / (search.seconds or float("inf"))))
+
+        job.listener.progress("Tuning", 0)
+        tuning = tune(problem, search, studies, job.workers, recipe.synthesis.rows, on_trial)
+        _save(job, tuning, log)
+        log.parent.log({"tuning_seconds": tuning.seconds, "tracking_seconds": tracking[0]})
+        log.parent.log_files(job.results.folder / "tune", "search")
+    for note in _mishaps(tuning):
+        job.listener.note(note)
+
+
+def _save(job: Job, tuning: Tuning, log: SearchLog) -> None:
+    folder, served = job.results.fresh("tune"), tuning.served
+    tuning.save(folder / "tuning.json")
+    studies = {name: log.studies[f"{served.partition}/{name}"].id for name in served.candidates}
+    RunIds(parent=log.parent.id, studies=studies).save(folder / "runs.json")
+    for selection in tuning.selections:
+        for name, candidate in selection.candidates.items():
+            log.studies[f"{selection.partition}/{name}"].log(
+                {f"cv_{metric}": value for metric, value in selection.cv[name].items()},
+                tags={"best_trial": candidate.number, "best_settings": candidate.final_settings},
+            )
+    for name, candidate in served.candidates.items():
+        trials = [t for t in tuning.trials if (t.partition, t.study) == (served.partition, name)]
+        if front := pareto_front(trials):
+            rows = [
+                {"trial": t.number, "cv_loss": t.outcome.loss, "gap": t.outcome.gap}
+                | {"picked": t.number == candidate.number, **t.outcome.settings}
+                for t in front
+            ]
+            pd.DataFrame(rows).to_csv(folder / f"{name}_front.csv", index=False)
+
+
+def _mishaps(tuning: Tuning) -> list[str]:
+    notes = []
+    if tuning.resumed:
+        notes.append(f"Took {tuning.resumed} finished trials from an earlier run of the same search.")
+    if failed := [trial for trial in tuning.trials if trial.outcome.state == "failed"]:
+        notes.append(
+            f"{len(failed)} trials failed. The first, of {failed[0].family}: {failed[0].outcome.reason}"
+        )
+    return notes
