@@ -1,10 +1,105 @@
-"""One look for every figure."""
+"""One look for every figure, readable in greyscale and with any colour vision."""
 
+import io
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import Any
 
+import matplotlib.style
+from matplotlib import font_manager
 from matplotlib.figure import Figure
+
+# After Okabe and Ito. Blue and orange differ in lightness too, so they stay apart without colour.
+BLUE, ORANGE, GREY, PALE, INK = "#005a96", "#e69f00", "#7a7a7a", "#d3e3f0", "#222222"
+SEQUENTIAL = "cividis"
+SERIES = (
+    {"color": BLUE, "marker": "o", "linestyle": "-"},
+    {"color": ORANGE, "marker": "s", "linestyle": "--"},
+    {"color": "#009e73", "marker": "^", "linestyle": "-."},
+    {"color": INK, "marker": "D", "linestyle": ":"},
+    {"color": "#cc79a7", "marker": "v", "linestyle": "-"},
+    {"color": "#56b4e9", "marker": "P", "linestyle": "--"},
+    {"color": "#d55e00", "marker": "X", "linestyle": "-."},
+)
+WIDTH = 6.5  # inches, the text width of a journal's page
+
+# For the scripts that matplotlib's own font lacks: the first of each row that this machine has.
+FALLBACK_FONTS = (
+    ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "WenQuanYi Micro Hei"),
+    ("Malgun Gothic", "Apple SD Gothic Neo"),
+    ("Noto Sans Devanagari", "Nirmala UI", "Kohinoor Devanagari"),
+    ("Noto Sans Thai", "Leelawadee UI", "Thonburi"),
+    ("Arial Unicode MS",),
+)
+SETTINGS = {
+    "text.parse_math": False,  # a header may hold dollar signs
+    "text.color": INK,
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.axisbelow": True,
+    "axes.titley": 1.0,  # left to itself, matplotlib measures every axis to place a title
+    "axes.formatter.useoffset": False,
+    "axes.prop_cycle": f"cycler(color=[{BLUE!r}])",
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "lines.markersize": 4,
+    "image.cmap": SEQUENTIAL,
+    "svg.hashsalt": "pozzolan",  # the same figure gives the same file
+}
+
+# matplotlib keeps its settings in one global, so only one thread at a time may borrow it.
+_BORROWING = threading.RLock()
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Decorates each function that makes a figure. The user's own settings are put back afterwards."""
+    settings: Any = SETTINGS | {"font.family": _fonts()}
+    with _BORROWING, matplotlib.style.context(settings, after_reset=True), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        yield
+
+
+def new_figure(height: float = 3.8, width: float = WIDTH) -> Figure:
+    """An empty figure that pyplot does not know of. Sizes are in inches."""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    # Ticks are made only as a figure is drawn, perhaps by another library, and Gradio refuses a subclass.
+    figure.draw = styled()(figure.draw)  # type: ignore[method-assign]
+    return figure
+
+
+def series(position: int) -> dict[str, Any]:
+    return SERIES[position % len(SERIES)]
+
+
+@styled()
+def render(figure: Figure, kind: str = "png", dpi: int = 150) -> bytes:
+    """A figure as "png" or "svg". It is laid out once, however often it is rendered."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    options: Any = {"pil_kwargs": {"compress_level": 3}} if kind == "png" else {"metadata": {"Date": None}}
+    figure.savefig(image := io.BytesIO(), format=kind, dpi=dpi, **options)
+    return image.getvalue()
 
 
 def save_figure(figure: Figure, path: Path, dpi: int = 150) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(path, dpi=dpi, bbox_inches="tight")
+    path.write_bytes(render(figure, path.suffix[1:], dpi))
+
+
+@cache
+def _fonts() -> list[str]:
+    installed = set(font_manager.get_font_names())
+    found = ([name for name in names if name in installed][:1] for names in FALLBACK_FONTS)
+    return ["DejaVu Sans", *(name for first in found for name in first)]
