@@ -90,3 +90,18 @@ stages:
       params: [registry]
       outs:
         - results/${item}/register
+
+  reproduce:
+    foreach: ${recipes}
+    do:
+      desc: The table of a recipe that has a paper. For any other, nothing.
+      cmd: pozzolan reproduce-stage ${item}
+      deps:
+        - data
+        - results/${item}/compile
+        - results/${item}/tune
+        - results/${item}/evaluate/evaluation.json
+        - results/${item}/models
+        - results/.seen/recipes/${item}/paper
+      outs:
+        - results/${item}/reproduce

@@ -1,4 +1,4 @@
-# The recipes in pipelines/ that `dvc repro` runs.
+# The recipes in pipelines/ that `dvc repro` runs. Add a paper, such as xu-2021, to get its table too.
 recipes: [hpc]
 
 # Defaults, which a recipe may override key by key.

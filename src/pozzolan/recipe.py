@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
+from pozzolan.paper import Paper
 from pozzolan.record import Record
 
 DEFAULT_BUDGET = 60
@@ -72,6 +73,7 @@ class Recipe(Record):
     intervals: Intervals = Intervals()
     explain: Explain = Explain()
     registry: Registry = Registry()
+    paper: Paper | None = None
 
     @field_validator("name")
     @classmethod
@@ -79,6 +81,11 @@ class Recipe(Record):
         if not re.fullmatch(r"\w[\w.-]{0,79}", name):
             raise ValueError("use up to 80 letters, digits, '_', '-' and '.'")
         return name
+
+    @property
+    def stand_in(self) -> str | None:
+        """The table that takes the place of a paper's own, if that is what the recipe reads."""
+        return self.paper.stand_in if self.paper and self.paper.stand_in in self.data.files else None
 
     def to_yaml(self) -> str:
         """What differs from the defaults. The name is the file's own."""

@@ -14,6 +14,7 @@ from pozzolan.stages.job import Job
 from pozzolan.stages.listener import Listener
 from pozzolan.stages.prepare import listed_recipe, pipeline_workspace
 from pozzolan.stages.register import register_stage
+from pozzolan.stages.reproduce import reproduce_stage
 from pozzolan.stages.results import Results
 from pozzolan.stages.synthesize import synthesize_stage
 from pozzolan.stages.tune import tune_stage
@@ -34,8 +35,9 @@ STAGES: dict[str, Callable[[Job], object]] = {
     "evaluate": evaluate_stage,
     "explain": explain_stage,
     "register": register_stage,
+    "reproduce": reproduce_stage,
 }
-FITTING = ("synthesize", "tune", "evaluate")
+FITTING = ("synthesize", "tune", "evaluate", "reproduce")
 
 
 def run_stage(stage: str, name: str, listener: Listener) -> Job:

@@ -29,7 +29,8 @@ def prepare() -> None:
     if not (data / TABLES[STARTER].file).exists():
         fetch(STARTER, data)
     for recipe in recipes.values():
-        for file in recipe.data.files:
+        outside = [recipe.paper.outside.file] if recipe.paper and recipe.paper.outside else []
+        for file in (*recipe.data.files, *outside):
             if file.startswith(PUBLIC):
                 fetch(file.removeprefix(PUBLIC), data)
     workspace = pipeline_workspace()
