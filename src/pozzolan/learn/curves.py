@@ -5,9 +5,12 @@ from typing import Self
 import numpy as np
 
 from pozzolan.learn.training import Training
+from pozzolan.learn.trend import ridge
 from pozzolan.record import Array, Record
 
 MAX_KNOTS = 14
+# How a mix's departure from the usual curve carries over to other ages: most of it lasts, and some fades.
+LASTING, FADING_SPAN, SCATTER = 0.7, 2.0, 0.03
 
 
 class Ages(Record):
@@ -38,9 +41,29 @@ class Ages(Record):
         ageless[:, self.column] = 0
         return ageless, np.maximum(1 - np.abs(place[:, None] - steps), 0)
 
+    def complete(self, F: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each distinct mix's features and its whole curve, though it was tested at only some ages."""
+        ageless, shares = self.split(F)
+        mixes, which = np.unique(ageless, axis=0, return_inverse=True)
+        design = np.hstack([ageless, shares @ self._curve_basis])
+        fitted = ridge(design, z)
+        slopes, usual = np.split(fitted, [F.shape[1]])
+        covariance = LASTING + (1 - LASTING) * np.exp(-np.abs(self.knots[:, None] - self.knots) / FADING_SPAN)
+        seen = np.zeros((len(mixes), *covariance.shape))
+        misses = np.zeros((len(mixes), len(self.knots), 1))
+        np.add.at(seen, which, shares[:, :, None] * shares[:, None])
+        np.add.at(misses, which, (shares * (z - design @ fitted)[:, None])[:, :, None])
+        departures = np.linalg.solve(seen + SCATTER * np.linalg.inv(covariance), misses)[:, :, 0]
+        return mixes, (mixes @ slopes)[:, None] + self._curve_basis @ usual + departures
+
     def read(self, curves: np.ndarray, shares: np.ndarray) -> np.ndarray:
         """Each row's curve at its own age. A dip is levelled half from either side."""
         if self.rising:
             from_above = np.minimum.accumulate(curves[:, ::-1], axis=1)[:, ::-1]
             curves = (np.maximum.accumulate(curves, axis=1) + from_above) / 2
         return np.einsum("ik,ik->i", curves, shares)
+
+    @property
+    def _curve_basis(self) -> np.ndarray:
+        """A parabola over the knots, enlarged so that a ridge penalty hardly bends it."""
+        return 3 * np.vander(self.knots, 3)

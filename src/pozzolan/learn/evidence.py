@@ -6,13 +6,14 @@ computed for distinct mixes rather than for rows. The terms, in order:
     smooth    Matérn 5/2 with a length scale per feature
     rough     Matérn 1/2 with length scales of its own
     linear
-    shared    the share of features that are exactly equal, as they are in the mixes of one study
+    shared    an effect of each feature's very value, which the mixes of one study have in common
     own       a random effect for each mix
-    common    what all mixes have in common: the mean curve
+    mean      the curve that all mixes have in common
 
 Each has one variance that lasts through all ages and one that changes with age.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -20,12 +21,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 
+SMOOTH, ROUGH, LINEAR, SHARED, OWN, MEAN = range(6)
+
 # Medians of the log-normal priors, for a standardised target and features.
 LOG_VARIANCES = np.array([[-0.5, -1.5, -1.5, -3.0, -3.5, -1.0], [-2.0, -3.0, -3.0, -4.5, -5.0, -1.0]])
 LOG_NOISE = -3.5
 LOG_LENGTH = 1.0
 VARIANCE_SPREAD = 1.5
+SHARING_SPREAD = 2.0
 MIN_NOISE = 1e-5
+LEARNING_RATE = 0.4
 
 
 class Hyperparameters(NamedTuple):
@@ -33,13 +38,16 @@ class Hyperparameters(NamedTuple):
     noise: float
     age_length: float
     lengths: np.ndarray
+    sharing: np.ndarray
 
 
-def distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
+def distance_blocks(A: np.ndarray, B: np.ndarray, rows: int) -> Iterator[np.ndarray]:
+    """The distances from the rows of A, so many at a time, to those of B."""
     left = np.column_stack([A, (A * A).sum(axis=1), np.ones(len(A))])
-    right = np.column_stack([-2 * B, np.ones(len(B)), (B * B).sum(axis=1)])
-    squares = left @ right.T
-    return np.sqrt(np.abs(squares, out=squares), out=squares)
+    right = np.vstack([-2 * B.T, np.ones(len(B)), (B * B).sum(axis=1)])
+    for start in range(0, len(A), rows):
+        squares = left[start : start + rows] @ right
+        yield np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
 def smooth(r: np.ndarray) -> np.ndarray:
@@ -56,39 +64,42 @@ def rough(r: np.ndarray) -> np.ndarray:
 class Evidence:
     """Row `i` is mix `which[i]`, has `shares[i]` in the `knots` of age, and measured `z[i]`.
 
-    `points` are the mixes' features, `shared` is their kernel of that name, and `labels` are equal for
-    points that are one mix in different conditions. Hyperparameters are given as `deviations` from their
-    priors' medians, in units of the priors' spreads.
+    `points` are the mixes' features, and `levels` their shares in levels of the features in `owners`.
+    `labels` are equal for points that are one mix in different conditions. Hyperparameters are given as
+    `deviations` from their priors' medians, in units of the priors' spreads.
     """
 
     points: np.ndarray
-    shared: np.ndarray
+    levels: np.ndarray
+    owners: np.ndarray
     labels: np.ndarray
-    which: np.ndarray
     knots: np.ndarray
+    which: np.ndarray
     shares: np.ndarray
     z: np.ndarray
 
     @property
     def size(self) -> int:
-        return LOG_VARIANCES.size + 2 + 2 * self.points.shape[1]
+        return LOG_VARIANCES.size + 2 + 3 * self.points.shape[1]
 
-    def climb(self, steps: int, rate: float) -> np.ndarray:
+    def climb(self, steps: int) -> Hyperparameters:
         """A few steps of Adam from the prior. The summit itself predicts new mixes worse."""
         deviations, mean, square = np.zeros((3, self.size))
         for step in range(1, steps + 1):
             _, gradient = self.loss(deviations)
             mean, square = 0.7 * mean + 0.3 * gradient, 0.9 * square + 0.1 * gradient**2
-            deviations -= rate * mean / (1 - 0.7**step) / (np.sqrt(square / (1 - 0.9**step)) + 1)
-        return deviations
+            deviations -= LEARNING_RATE * mean / (1 - 0.7**step) / (np.sqrt(square / (1 - 0.9**step)) + 1)
+        return self.hyperparameters(deviations)
 
     def hyperparameters(self, deviations: np.ndarray) -> Hyperparameters:
-        variances, (noise, age), lengths = np.split(deviations, LOG_VARIANCES.size + np.array([0, 2]))
+        variances, (noise, age), rest = np.split(deviations, LOG_VARIANCES.size + np.array([0, 2]))
+        by_feature, width = rest.reshape(3, -1), self.points.shape[1]
         return Hyperparameters(
             np.exp(LOG_VARIANCES + VARIANCE_SPREAD * variances.reshape(2, -1)),
             np.exp(LOG_NOISE + VARIANCE_SPREAD * noise),
             np.exp(LOG_LENGTH + age),
-            np.exp(LOG_LENGTH + lengths.reshape(2, -1)) * np.sqrt(self.points.shape[1]),
+            np.exp(LOG_LENGTH + by_feature[:2]) * np.sqrt(width),
+            np.exp(SHARING_SPREAD * by_feature[2]) / width,
         )
 
     def weights(self, hyper: Hyperparameters) -> np.ndarray:
@@ -119,18 +130,24 @@ class Evidence:
         sums = (sums + sums.transpose(0, 2, 1)) / 2
         variances = hyper.variances * np.tensordot(sums, kernels, axes=((1, 2), (1, 2)))
         age = np.vdot(self.shares.T @ changing @ self.shares, _smooth_slope(r_age) * r_age**2)
-        slopes = _smooth_slope(r_smooth), kernels[1] / np.where(r_rough > 1e-6, r_rough, np.inf)
+        slopes = _smooth_slope(r_smooth), kernels[ROUGH] / np.where(r_rough > 1e-6, r_rough, np.inf)
         lengths = []
         for variance, length, slope in zip(hyper.variances.T, hyper.lengths, slopes, strict=False):
             H, scaled = np.tensordot(variance, sums, axes=1) * slope, self.points / length
             lengths.append(2 * (H.sum(axis=1) @ scaled**2 - (scaled * (H @ scaled)).sum(axis=0)))
+        H = np.tensordot(hyper.variances[:, SHARED], sums, axes=1)
+        by_level = (self.levels * (H.astype(self.levels.dtype) @ self.levels)).sum(axis=0)
+        sharing = SHARING_SPREAD * hyper.sharing * np.bincount(self.owners, by_level)
         spread = VARIANCE_SPREAD * np.append(variances, hyper.noise * W.trace())
-        return value, np.concatenate([spread, [age], *lengths]) + deviations
+        return value, np.concatenate([spread, [age], *lengths, sharing]) + deviations
 
     def _kernels(self, hyper: Hyperparameters) -> tuple[np.ndarray, list[np.ndarray]]:
-        r = [distances(self.points / length, self.points / length) for length in hyper.lengths]
+        scaled = self.points / hyper.lengths[:, None]
+        r = [next(distance_blocks(points, points, len(points))) for points in scaled]
         kernels = self._fixed_kernels
-        kernels[0], kernels[1] = smooth(r[0]), rough(r[1])
+        kernels[SMOOTH], kernels[ROUGH] = smooth(r[0]), rough(r[1])
+        weighted = self.levels * np.sqrt(hyper.sharing[self.owners], dtype=self.levels.dtype)
+        kernels[SHARED] = weighted @ weighted.T
         return kernels, r
 
     def _age_distances(self, hyper: Hyperparameters) -> np.ndarray:
@@ -146,11 +163,11 @@ class Evidence:
 
     @cached_property
     def _fixed_kernels(self) -> np.ndarray:
-        """One matrix for each term. The first two are rewritten as the length scales change."""
+        """One matrix for each term. Those with hyperparameters of their own are rewritten at each step."""
         count, width = self.points.shape
         kernels = np.ones((LOG_VARIANCES.shape[1], count, count))
-        kernels[2], kernels[3] = self.points @ self.points.T / width, self.shared
-        kernels[4] = self.labels[:, None] == self.labels
+        kernels[LINEAR] = self.points @ self.points.T / width
+        kernels[OWN] = self.labels[:, None] == self.labels
         return kernels
 
     @cached_property

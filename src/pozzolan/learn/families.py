@@ -13,9 +13,11 @@ from sklearn import calibration, ensemble, linear_model, naive_bayes, neighbors,
 from xgboost import XGBClassifier, XGBRegressor
 
 from pozzolan.errors import PozzolanError
+from pozzolan.learn.curves import Ages
 from pozzolan.learn.gaussian_process import GaussianProcess
 from pozzolan.learn.member import Library, Member, Wrapping
 from pozzolan.learn.training import Training
+from pozzolan.learn.trend import Trend
 
 Settings = Mapping[str, Any]
 SIZE = "n_estimators"
@@ -29,6 +31,9 @@ class Family:
     `starts` are tried first, cheapest first; with an empty `space` they are all that is tried. An ensemble
     is fitted once at the largest of its `sizes`, and `stages` gives what each smaller one would answer.
     Where more trees never hurt, searching uses few and the tested and served models have `final_size`.
+
+    On engineered features, a family that `detrends` learns what a linear trend leaves, and one with `curves`
+    learns each mix's whole curve over age.
     """
 
     name: str
@@ -39,25 +44,39 @@ class Family:
     stages: Callable[[Any, np.ndarray, Sequence[int], bool], Iterable[np.ndarray]] | None = None
     final_size: int | None = None
     max_rows: int | None = None
+    detrends: bool = False
+    curves: bool = False
     library: Library = "scikit-learn"
     regresses: bool = True
     classifies: bool = True
 
     def fit(self, training: Training, settings: Settings, seed: int) -> Member:
-        F, z = training.F, training.z
+        F, z, trend, ages = training.F, training.z, None, None
+        if training.features.engineered and not training.classifies:
+            if self.detrends:
+                trend = Trend.fit(training)
+                z = z - trend.at(F)
+            if self.curves and training.data.schema.age is not None:
+                ages = Ages.fit(training)
+                F, z = ages.complete(F, z)
+                z = z.squeeze()
         if self.max_rows and len(z) > self.max_rows:
             rows = np.random.default_rng(seed).choice(len(z), self.max_rows, replace=False)
             F, z = F[rows], z[rows]
-        wrapping = Wrapping(library=self.library, features=training.features, scale=training.scale)
+        wrapping = Wrapping(
+            library=self.library, features=training.features, scale=training.scale, trend=trend, ages=ages
+        )
         learner = self.build(training, settings, seed)
         return Member(wrapping, learner if self.library == "pozzolan" else learner.fit(F, z))
 
     def predict_sizes(self, member: Member, X: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
         """What ensembles of each of these sizes would predict, from one fit of the largest."""
         assert self.stages
-        scale = member.wrapping.scale
-        stages = self.stages(member.learner, member.wrapping.features.transform(X), sizes, scale is None)
-        return [scale.back(stage) if scale else stage.astype(float) for stage in stages]
+        wrapping = member.wrapping
+        F = wrapping.features.transform(X)
+        return [
+            wrapping.unwrap(F, stage) for stage in self.stages(member.learner, F, sizes, not wrapping.scale)
+        ]
 
 
 def _constraints(training: Training) -> tuple[int, ...] | None:
@@ -70,14 +89,14 @@ def _forest(regressor: type, classifier: type) -> Callable[[Training, Settings, 
     def build(training: Training, settings: Settings, seed: int) -> Any:
         bound = {"bootstrap": True, "max_samples": ROWS_PER_TREE} if len(training.z) > ROWS_PER_TREE else {}
         kind = classifier if training.classifies else regressor
-        return kind(**{**bound, **settings}, monotonic_cst=_constraints(training), random_state=seed)
+        return kind(**{**bound, **settings}, random_state=seed)
 
     return build
 
 
 def _tree(training: Training, **settings: Any) -> Any:
     kind = tree.DecisionTreeClassifier if training.classifies else tree.DecisionTreeRegressor
-    return kind(**settings, monotonic_cst=_constraints(training))
+    return kind(**settings)
 
 
 def _bagging(training: Training, settings: Settings, seed: int) -> Any:
@@ -173,10 +192,12 @@ FAMILIES = {
             "extra_trees",
             _forest(ensemble.ExtraTreesRegressor, ensemble.ExtraTreesClassifier),
             _FOREST_SPACE,
-            starts=({"max_features": 0.7, "min_samples_leaf": 1},),
+            starts=({"max_features": 0.5, "min_samples_leaf": 1},),
             sizes=(5, 10, 20, 40),
             stages=_running_means,
-            final_size=150,
+            final_size=100,
+            detrends=True,
+            curves=True,
         ),
         Family(
             "bagging",
@@ -245,6 +266,7 @@ FAMILIES = {
             ),
             sizes=(10, 25, 50, 100, 200, 400),
             stages=_rounds,
+            detrends=True,
             library="xgboost",
         ),
         Family(

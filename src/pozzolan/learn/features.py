@@ -43,13 +43,19 @@ class Features(Record):
     terms: tuple[Term, ...]
     mean: Array
     sd: Array
+    engineered: bool = False
 
     @classmethod
     def fit(cls, schema: Schema, X: np.ndarray, engineered: bool) -> Self:
         terms = (*_columns(schema, engineered), *(_ratios(schema) + _gaps(X) if engineered else ()))
         values = np.ma.masked_invalid([term.compute(X) for term in terms])
         sd = values.std(axis=1).filled(0)
-        return cls(terms=terms, mean=values.mean(axis=1).filled(0), sd=np.where(sd > 1e-12, sd, 1))
+        return cls(
+            terms=terms,
+            mean=values.mean(axis=1).filled(0),
+            sd=np.where(sd > 1e-12, sd, 1),
+            engineered=engineered,
+        )
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         values = np.column_stack([term.compute(X) for term in self.terms])

@@ -1,130 +1,107 @@
 """An average of Gaussian processes over mixes and ages, each with its own view of the features."""
 
 from functools import cached_property
-from typing import Self
+from typing import Self, get_args
 
 import numpy as np
 
 from pozzolan.learn.curves import Ages
-from pozzolan.learn.evidence import Evidence, distances, rough, smooth
+from pozzolan.learn.evidence import LINEAR, MEAN, SHARED, Evidence, distance_blocks, rough, smooth
+from pozzolan.learn.levels import Levels, Warp
 from pozzolan.learn.training import Training
 from pozzolan.record import Array, Record
 
 TUNING_ROWS = 800
 MAX_ROWS = 3000
 ROWS_PER_MIX = 16
-SAME_WITHIN = 0.02
 BLOCK_CELLS = 2**15  # kernels are computed in blocks that stay in the processor's cache
-WARPS = (0.3, 1.0, 0.0, 0.7)
-
-
-class Levels:
-    """The distinct values that each feature takes among the tested mixes."""
-
-    def __init__(self, mixes: np.ndarray) -> None:
-        self.values, self.ranks = [], []
-        for column in mixes.T:
-            values, counts = np.unique(column.round(6), return_counts=True)
-            ranks = counts.cumsum() - counts / 2 - len(column) / 2
-            self.values.append(values)
-            self.ranks.append(ranks / (np.sqrt(counts @ ranks**2 / len(column)) or 1))
-        self.starts = np.cumsum([0, *map(len, self.values)])
-        self._values, self._ranks = np.concatenate(self.values), np.concatenate(self.ranks)
-
-    def locate(self, F: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each cell's standardised rank, its nearest level, and how fully it counts as that level."""
-        steps = np.arange(self.starts[-1], dtype=float)
-        spans = zip(F.T, self.values, self.starts, self.starts[1:], strict=False)
-        places = np.column_stack([np.interp(x, values, steps[a:b]) for x, values, a, b in spans])
-        nearest = places.round().astype(int)
-        closeness = np.maximum(1 - np.abs(F - self._values[nearest]) / SAME_WITHIN, 0)
-        return np.interp(places, steps, self._ranks), nearest, closeness
 
 
 class View(Record):
-    """One process. It sees each feature moved by `warp`, from 0 to 1, towards its rank."""
+    """One process's smooth, rough and linear terms, on features seen through its `warp`."""
 
-    warp: Array
+    warp: Warp
     lengths: Array
     weights: Array
     slopes: Array
 
 
 class GaussianProcess(Record):
-    """The views' summed curves, the `effects` of sharing a level with tested mixes, and a `common` curve."""
+    """A mix's curve is the `mean` curve, plus the `effects` of its levels, plus what each view adds.
+
+    `mixes` are the tested ones, in the `columns` that vary between them, standardised once more so that a
+    mix tested at many ages counts once.
+    """
 
     ages: Ages
     columns: Array
     centre: Array
     spread: Array
     mixes: Array
-    views: tuple[View, ...]
+    mean: Array
     effects: Array
-    common: Array
+    views: tuple[View, ...]
 
     @classmethod
-    def fit(cls, training: Training, seed: int, views: int = 1, steps: int = 6, rate: float = 0.4) -> Self:
-        rng = np.random.default_rng(seed)
-        ages = Ages.fit(training)
+    def fit(cls, training: Training, seed: int, views: int = 1, steps: int = 6) -> Self:
+        """Learns from at most MAX_ROWS rows, with hyperparameters chosen on at most TUNING_ROWS of them."""
+        rng, ages = np.random.default_rng(seed), Ages.fit(training)
         rows = _whole_mixes(training.data.mixes, MAX_ROWS, rng)
         F, shares = ages.split(training.F[rows])
         z, labels = training.z[rows], training.data.mixes[rows]
         mixes, first, which = np.unique(F, axis=0, return_index=True, return_inverse=True)
-        columns = np.flatnonzero(np.ptp(mixes, axis=0) > 1e-9) if len(mixes) > 1 else np.zeros(1, int)
-        centre, spread = mixes[:, columns].mean(axis=0), mixes[:, columns].std(axis=0) + 1e-9
-        mixes = (mixes[:, columns] - centre) / spread
+        varies = np.ptp(mixes, axis=0) > 1e-9
+        columns = np.flatnonzero(varies if varies.any() else ~varies)
+        mixes = mixes[:, columns]
+        centre, spread = mixes.mean(axis=0), np.where(varies[columns], mixes.std(axis=0), 1)
+        mixes = (mixes - centre) / spread
         levels = Levels(mixes)
-        ranks, nearest, _ = levels.locate(mixes)
-        shared = sum(level[:, None] == level for level in nearest.T) / len(columns)
+        at_levels = levels.shares(mixes)
 
         def evidence(points: np.ndarray, part: np.ndarray) -> Evidence:
             kept, places = np.unique(which[part], return_inverse=True)
+            used = np.unique(at_levels[kept].indices)
             return Evidence(
-                points[kept],
-                shared[np.ix_(kept, kept)],
-                labels[first[kept]],
-                places,
-                ages.knots,
-                shares[part],
-                z[part],
+                points=points[kept],
+                levels=at_levels[kept][:, used].astype(np.float32).toarray(),
+                owners=levels.owners[used],
+                labels=labels[first[kept]],
+                knots=ages.knots,
+                which=places,
+                shares=shares[part],
+                z=z[part],
             )
 
-        fitted, effects, common = [], np.zeros((levels.starts[-1], len(ages.knots))), 0
-        for view in range(views):
-            warp = np.full(len(columns), WARPS[view % len(WARPS)])
-            points = mixes + warp * (ranks - mixes)
-            tuning = evidence(points, _whole_mixes(labels, TUNING_ROWS, rng))
-            hyper = tuning.hyperparameters(tuning.climb(steps, rate))
+        fitted, means, effects = [], [], []
+        for warp in get_args(Warp)[:views]:
+            points = levels.warp(mixes, warp)
+            hyper = evidence(points, _whole_mixes(labels, TUNING_ROWS, rng)).climb(steps)
             weights = evidence(points, np.arange(len(z))).weights(hyper) / views
-            slopes = points.T @ weights[2] / len(columns)
-            fitted.append(View(warp=warp, lengths=hyper.lengths, weights=weights[:2], slopes=slopes))
-            np.add.at(effects, nearest, weights[3][:, None] / len(columns))
-            common += weights[5].sum(axis=0)
+            slopes = points.T @ weights[LINEAR] / len(columns)
+            fitted.append(View(warp=warp, lengths=hyper.lengths, weights=weights[:LINEAR], slopes=slopes))
+            means.append(weights[MEAN].sum(axis=0))
+            effects.append(hyper.sharing[levels.owners, None] * (at_levels.T @ weights[SHARED]))
         return cls(
             ages=ages,
             columns=columns,
             centre=centre,
             spread=spread,
             mixes=mixes,
+            mean=np.sum(means, axis=0),
+            effects=np.sum(effects, axis=0),
             views=tuple(fitted),
-            effects=effects,
-            common=common,
         )
 
     def predict(self, F: np.ndarray) -> np.ndarray:
         F, shares = self.ages.split(F)
         F = (F[:, self.columns] - self.centre) / self.spread
-        ranks, nearest, closeness = self._levels.locate(F)
-        curves = self.common + np.einsum("ij,ijk->ik", closeness, self.effects[nearest])
-        block = BLOCK_CELLS // len(self.mixes)
-        for view in self.views:
-            points = F + view.warp * (ranks - F)
-            tested = self.mixes + view.warp * (self._ranks - self.mixes)
+        curves = self.mean + self._levels.shares(F) @ self.effects
+        for view, tested in zip(self.views, self._tested, strict=True):
+            points = self._levels.warp(F, view.warp)
             curves += points @ view.slopes
             for kernel, length, weights in zip((smooth, rough), view.lengths, view.weights, strict=True):
-                A, B = points / length, tested / length
-                for start in range(0, len(F), block):
-                    curves[start : start + block] += kernel(distances(A[start : start + block], B)) @ weights
+                blocks = distance_blocks(points / length, tested / length, BLOCK_CELLS // len(tested))
+                curves += np.concatenate([kernel(block) @ weights for block in blocks])
         return self.ages.read(curves, shares)
 
     @cached_property
@@ -132,8 +109,8 @@ class GaussianProcess(Record):
         return Levels(self.mixes)
 
     @cached_property
-    def _ranks(self) -> np.ndarray:
-        return self._levels.locate(self.mixes)[0]
+    def _tested(self) -> list[np.ndarray]:
+        return [self._levels.warp(self.mixes, view.warp) for view in self.views]
 
 
 def _whole_mixes(mixes: np.ndarray, limit: int, rng: np.random.Generator) -> np.ndarray:

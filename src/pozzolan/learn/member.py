@@ -7,20 +7,35 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from pozzolan.learn.curves import Ages
 from pozzolan.learn.features import Features
 from pozzolan.learn.gaussian_process import GaussianProcess
 from pozzolan.learn.scale import Scale
+from pozzolan.learn.trend import Trend
 from pozzolan.record import Record
 
 Library = Literal["scikit-learn", "xgboost", "pozzolan"]
 
 
 class Wrapping(Record):
-    """What surrounds the learner, as it is stored."""
+    """What surrounds the learner, as it is stored.
+
+    With a `trend`, the learner learns what the trend leaves. With `ages`, it answers with a whole curve.
+    """
 
     library: Library
     features: Features
     scale: Scale | None
+    trend: Trend | None = None
+    ages: Ages | None = None
+
+    def unwrap(self, F: np.ndarray, answer: np.ndarray) -> np.ndarray:
+        """What the learner answered for these features, in the user's terms."""
+        if self.scale is None:
+            return answer.astype(float)
+        answer = answer.reshape(len(F), -1)
+        answer = self.ages.read(answer, self.ages.split(F)[1]) if self.ages else answer[:, 0]
+        return self.scale.back(answer + self.trend.at(F) if self.trend else answer)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +46,19 @@ class Member:
     def predict(self, X: np.ndarray) -> np.ndarray:
         """A number per row, or for classes a row of probabilities."""
         F = self.wrapping.features.transform(X)
-        scale = self.wrapping.scale
-        return scale.back(self.learner.predict(F)) if scale else self.learner.predict_proba(F).astype(float)
+        return self.wrapping.unwrap(F, self._answer(F))
+
+    def _answer(self, F: np.ndarray) -> np.ndarray:
+        if self.wrapping.scale is None:
+            return self.learner.predict_proba(F)
+        if self.wrapping.library == "scikit-learn":
+            from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
+
+            # A forest's own `predict` spends milliseconds on dispatch before it reads the first row.
+            if isinstance(self.learner, ExtraTreesRegressor | RandomForestRegressor):
+                rows, trees = F.astype(np.float32, order="C"), self.learner.estimators_
+                return np.divide(sum(each.tree_.predict(rows) for each in trees), len(trees))
+        return self.learner.predict(F)
 
     def save(self, folder: Path) -> None:
         """No class of ours is pickled, so that ours can be renamed and rewritten."""
