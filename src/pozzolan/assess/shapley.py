@@ -6,7 +6,7 @@ from pozzolan.data.schema import Schema
 from pozzolan.learn.model import Model
 from pozzolan.record import Array, Record
 
-BACKGROUND_ROWS = 24
+BACKGROUND_ROWS = 32
 BATCH_ROWS = 50_000
 
 
@@ -64,13 +64,17 @@ def _outputs(model: Model, X: np.ndarray) -> np.ndarray:
 
 
 def _background(model: Model) -> np.ndarray:
-    """Training rows that stand for all: of many samples, the one closest to their means and spreads."""
+    """Training rows that stand for all: each is the one that best evens out the means and spreads so far."""
     data = model.data
     if len(data) <= BACKGROUND_ROWS:
         return data.X
     columns = np.ma.masked_invalid(np.column_stack([data.X, data.y]))
     standard = ((columns - columns.mean(axis=0)) / columns.std(axis=0)).filled(0)
     moments = np.column_stack([standard, np.abs(standard)])
-    samples = np.random.default_rng(0).integers(len(data), size=(500, BACKGROUND_ROWS))
-    misfit = ((moments[samples].mean(axis=1) - moments.mean(axis=0)) ** 2).sum(axis=1)
-    return data.X[samples[misfit.argmin()]]
+    moments -= moments.mean(axis=0)
+    rows: list[int] = []
+    for _ in range(BACKGROUND_ROWS):
+        misfit = ((moments + moments[rows].sum(axis=0)) ** 2).sum(axis=1)
+        misfit[rows] = np.inf
+        rows.append(int(misfit.argmin()))
+    return data.X[rows]

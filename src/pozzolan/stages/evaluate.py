@@ -24,7 +24,10 @@ def evaluate_stage(job: Job) -> None:
         save_model(model, results.model_folder(name))
     folder = results.fresh("evaluate")
     evaluation.save(folder / "evaluation.json")
-    (folder / "metrics.json").write_text(json.dumps(evaluation.metrics, indent=1))
+    loss = next(iter(evaluation.test))
+    headline = {f"cv_{loss}", *(f"test_{name}" for name in evaluation.test), "test_coverage"}
+    metrics = {name: value for name, value in evaluation.metrics.items() if name in headline}
+    (folder / "metrics.json").write_text(json.dumps(metrics, indent=1))
     held_out = evaluation.held_out.to_frame().assign(origin=results.data.origins[evaluation.held_out.rows])
     (folder / "held_out.csv").write_text(to_csv(held_out), encoding="utf-8")
     if evaluation.held_out.target.classes:

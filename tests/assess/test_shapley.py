@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+import shap
+
+from pozzolan.assess.shapley import explain
+from tests.fitted import CLASSIFIERS, REGRESSORS, fitted
+from tests.simulated import concretes, graded
+
+
+@pytest.mark.parametrize("families", [*([name] for name in REGRESSORS), REGRESSORS], ids="+".join)
+def test_base_plus_contributions_is_the_prediction(families):
+    data = concretes(30)
+    model = fitted(data, *families)
+    (explanation,) = explain(model, data.X[:8])
+    assert explanation.base + explanation.values.sum(axis=1) == pytest.approx(model.estimate(data.X[:8]))
+
+
+@pytest.mark.parametrize("family", CLASSIFIERS)
+@pytest.mark.parametrize("classes", [("low", "high"), ("low", "middle", "high")])
+def test_for_classes_they_add_up_to_the_probability(family, classes):
+    data = graded(45, classes)
+    model = fitted(data, family)
+    explanations = explain(model, data.X[:5])
+    assert [each.label for each in explanations] == list(classes[1:] if len(classes) == 2 else classes)
+    for each in explanations:
+        chances = model.estimate(data.X[:5])[:, classes.index(each.label)]
+        assert each.base + each.values.sum(axis=1) == pytest.approx(chances, abs=1e-6)
+
+
+def test_importances_agree_with_the_exact_explainer():
+    data = concretes(40)
+    model, X = fitted(data, "xgboost", "svm"), data.X[::4]
+    exact = shap.ExactExplainer(model.estimate, shap.maskers.Independent(data.X, max_samples=len(data)))(X)
+    theirs, ours = (np.abs(each.values).mean(axis=0) for each in (exact, explain(model, X)[0]))
+    assert np.abs(ours - theirs).max() < 0.03 * theirs.sum()

@@ -1,0 +1,75 @@
+import json
+import pickletools
+
+import pytest
+from pandas.testing import assert_frame_equal
+
+from pozzolan.errors import PozzolanError
+from pozzolan.learn.storage import load_model, save_model
+from tests.fitted import CLASSIFIERS, REGRESSORS, fitted
+from tests.simulated import concretes, graded
+
+DATA = concretes(60)
+MIXES = DATA.to_frame().head(4)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fitted(DATA, *REGRESSORS)
+
+
+def test_columns_are_found_by_name(model):
+    shuffled = MIXES[MIXES.columns[::-1]].rename(columns=str.upper).astype(int)
+    assert model.predict(shuffled).equals(model.predict(MIXES))
+
+
+def test_answers_keep_the_frames_index(model):
+    assert model.predict(MIXES.set_axis(list("abcd"))).index.tolist() == list("abcd")
+
+
+def test_a_warning_names_the_input_that_is_out_of_range(model):
+    answer = model.predict(MIXES.assign(**{"Water (kg/m3)": 400}))
+    assert answer["warning"].str.contains(r"Water \(kg/m3\) is outside the tested range").all()
+    assert (model.predict(MIXES)["warning"] == "").all()
+
+
+def test_a_strange_mix_of_ordinary_amounts_is_flagged_and_gets_a_wider_interval(model):
+    strange = MIXES.head(1).assign(**DATA.to_frame().max().drop("Age (days)"))
+    answers = model.predict(strange), model.predict(MIXES.head(1))
+    assert "no tested mix is like this one" in answers[0]["warning"].item()
+    widths = [((each["upper"] - each["lower"]) / each["prediction"] ** 0.5).item() for each in answers]
+    assert widths[0] > widths[1]
+
+
+@pytest.mark.parametrize(
+    ("data", "families"), [(DATA, REGRESSORS), (graded(45, ("a", "b", "c")), CLASSIFIERS)]
+)
+def test_a_saved_model_predicts_the_same_and_pickles_no_class_of_ours(data, families, tmp_path):
+    model = fitted(data, *families)
+    save_model(model, tmp_path)
+    assert_frame_equal(load_model(tmp_path).predict(data.to_frame()), model.predict(data.to_frame()))
+    pickles = list(tmp_path.rglob("*.pkl"))
+    assert pickles
+    for path in pickles:
+        assert not any("pozzolan" in str(word) for _, word, _ in pickletools.genops(path.read_bytes()))
+
+
+def edit_manifest(folder, **changes):
+    path = folder / "model.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def test_under_other_libraries_a_model_loads_only_if_it_still_gives_its_answers(model, tmp_path):
+    save_model(model, tmp_path)
+    edit_manifest(tmp_path, libraries={"scikit-learn": "0.1"})
+    assert load_model(tmp_path).estimate(DATA.X) == pytest.approx(model.estimate(DATA.X))
+    edit_manifest(tmp_path, known_answers=[1.0] * 16)
+    with pytest.raises(PozzolanError, match=r"pip install scikit-learn==0\.1"):
+        load_model(tmp_path)
+
+
+def test_a_newer_format_is_refused(model, tmp_path):
+    save_model(model, tmp_path)
+    edit_manifest(tmp_path, format_version=2)
+    with pytest.raises(PozzolanError, match="newer Pozzolan"):
+        load_model(tmp_path)
