@@ -13,7 +13,8 @@ registry: {promote: false}
 paper:
   citation: de Oliveira & Stefani (2024), doi 10.21203/rs.3.rs-4668609/v1
   remarks:
-    - Accuracy and F1 are on nine real rows, so one row moves the accuracy by 0.11.
+    - The paper's protocol tests on nine real rows, so one row moves the accuracy by 0.11.
+    - 26 of the 37 cracks healed, so always answering "healed" has an accuracy of 0.70.
     - The paper trains on synthetic rows alone. The models on real rows are ours, to show whether that helps.
   rows: 38
   test_size: 9

@@ -64,7 +64,9 @@ def reproduce_stage(recipe: str) -> None:
     from pozzolan.recipe import read_yaml
 
     if not read_yaml(Path("pipelines", f"{recipe}.yaml")).get("paper"):
-        Path("results", recipe, "reproduce").mkdir(parents=True, exist_ok=True)
+        folder = Path("results", recipe, "reproduce")
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "no-paper").touch()  # DVC warns of an empty folder
         return
 
     from pozzolan.cli.console import progress_bars

@@ -13,6 +13,7 @@ from sklearn.model_selection import ParameterGrid
 
 from pozzolan.assess import metrics
 from pozzolan.data.dataset import Dataset
+from pozzolan.errors import PozzolanError
 from pozzolan.learn.families import FAMILIES, SIZE, Family, Settings
 from pozzolan.learn.member import Member
 from pozzolan.learn.training import Training
@@ -110,10 +111,15 @@ def _distribution(span: Span) -> BaseDistribution:
 
 def _fit(family: Family, training: Training, settings: Settings, seed: int) -> Member:
     """Papers score a classifier's own labels, which calibrating its probabilities would move."""
-    learner = family.build(training, settings, seed)
-    bare = learner.estimator if isinstance(learner, CalibratedClassifierCV) else learner
-    with warnings.catch_warnings(action="ignore"):  # such as of a solver that a paper stops early
-        return replace(family, build=lambda *_: bare).fit(training, settings, seed)
+    try:
+        learner = family.build(training, settings, seed)
+        if unknown := getattr(learner, "kwargs", None):  # XGBoost would only warn
+            raise TypeError(f"it has no setting '{min(unknown)}'")
+        bare = learner.estimator if isinstance(learner, CalibratedClassifierCV) else learner
+        with warnings.catch_warnings(action="ignore"):  # such as of a solver that a paper stops early
+            return replace(family, build=lambda *_: bare).fit(training, settings, seed)
+    except (TypeError, ValueError) as error:
+        raise PozzolanError(f"{family.name} cannot be fitted with {settings}: {error}") from None
 
 
 def _answers(member: Member, X: np.ndarray, like: Dataset) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import KFold, train_test_split
 
+from pozzolan.assess.effects import output_ranges
 from pozzolan.assess.metrics import score
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.folds import Partition
@@ -83,6 +84,9 @@ def play(problem: Problem, task: tuple[Round, Paper, PaperModel, Dataset | None]
             folds = _folds(round_.train.join(round_.test), paper.kfold, seed)
             fitted = [(fit_plainly(model.family, fit, settings, seed), held) for fit, held in folds]
             figures |= _mean("kfold", [(held.y, each(held.X)) for each, held in fitted], by_rows=False)
+        if model.sensitivity is not None and (ranges := output_ranges(predict, train)).any():
+            shares = zip(train.schema.names, 100 * ranges / ranges.sum(), strict=True)
+            figures |= {Figure("sensitivity", name): float(share) for name, share in shares}
     return Played(settings, answers[TEST][1] if TEST in answers else None, figures)
 
 

@@ -177,8 +177,8 @@ def _method(job: Job) -> Iterator[str]:
     evaluation, folds = job.results.evaluation, len(job.results.plan.tested)
     yield (
         f"Unseen mixes: {len(set(evaluation.held_out.mixes))} mixes in {folds} outer "
-        f"fold{'s' * (folds > 1)}, which had no say in any setting. {DEFAULT_MODEL} is the best of "
-        f"{', '.join(job.results.tuning.served.candidates)} or their blend, on the same folds."
+        f"fold{'s' * (folds > 1)}, which had no say in any setting. {DEFAULT_MODEL} is scored on the same "
+        f"folds, after a search of {', '.join(job.results.tuning.served.candidates)} in each."
     )
     if evaluation.verdict:
         yield evaluation.verdict.sentence
