@@ -215,8 +215,8 @@ def _inputs(data: Dataset) -> Iterator[Flag]:
         if column.categories:
             continue
         if column.role in (None, Role.WATER_BINDER):
-            if words := formula(schema, data.X, i, bases):
-                yield Flag("derived", f"{column.name!r} follows from {words}.")
+            if found := formula(schema, data.X, i, bases):
+                yield Flag("derived", f"{column.name!r} follows from {found.words(schema)}.")
             else:
                 bases.append(i)
         varies = known.sum() >= 10 and np.ptp(values[known]) > 0 and np.ptp(data.y[known]) > 0

@@ -8,18 +8,11 @@ import pandas as pd
 from scipy.special import ndtri
 
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.derived import decimals
 from pozzolan.data.schema import CONDITIONS, INGREDIENTS
 
-_MOST_DECIMALS = 10
 # A column with no role and this few values may be a code or a sieve size, with nothing in between.
 _FEW_VALUES = 10
-
-
-def decimals(values: np.ndarray) -> int:
-    """How many decimal places the values were written with."""
-    known = values[~np.isnan(values)]
-    exact = (n for n in range(_MOST_DECIMALS) if np.allclose(known.round(n), known, rtol=1e-13, atol=0))
-    return next(exact, _MOST_DECIMALS)
 
 
 @dataclass(frozen=True, eq=False)

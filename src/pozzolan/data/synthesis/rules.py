@@ -6,9 +6,8 @@ from statistics import mode
 import numpy as np
 
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.derived import decimals, find_formulas
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Role, Schema
-from pozzolan.data.synthesis.formulas import find_formulas
-from pozzolan.data.synthesis.marginals import decimals
 
 # A total that varies less than this share of one of its parts was fixed by design.
 _FIXED = 0.25

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pozzolan.data.synthesis.formulas import find_formulas
+from pozzolan.data.derived import find_formulas
 from tests.data.synthesis.tables import with_column
 from tests.simulated import concretes
 
@@ -53,3 +53,12 @@ def test_a_formula_comes_after_those_it_uses():
     for formula in find_formulas(data.schema, data.X):
         formula.apply(X)
     np.testing.assert_allclose(X, data.X)
+
+
+def test_a_weighted_sum_is_found_and_can_be_worked_out_again():
+    data = with_column(REAL, "CaO", (0.64 * CEMENT + 0.41 * SLAG).round(1))
+    (formula,) = find_formulas(data.schema, data.X)
+    mix = np.array([[300.0, 100, 180, 800, 1000, 28, 0]])
+    formula.apply(mix)
+    assert mix[0, 6] == pytest.approx(233, abs=0.1)
+    assert formula.words(data.schema) == "a sum over the ingredients"
