@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from pozzolan.errors import PozzolanError
     from pozzolan.estimators import MixKFold, PozzolanClassifier, PozzolanRegressor
     from pozzolan.search.fbio import FBIOSampler
+    from pozzolan.stages.design import design
     from pozzolan.stages.inspection import inspect
     from pozzolan.stages.prediction import load
     from pozzolan.stages.training import train
@@ -17,6 +18,7 @@ __all__ = [
     "PozzolanClassifier",
     "PozzolanError",
     "PozzolanRegressor",
+    "design",
     "inspect",
     "load",
     "train",
@@ -29,6 +31,7 @@ _HOMES = {
     "PozzolanClassifier": "estimators",
     "PozzolanError": "errors",
     "PozzolanRegressor": "estimators",
+    "design": "stages.design",
     "inspect": "stages.inspection",
     "load": "stages.prediction",
     "train": "stages.training",

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from pozzolan.cli import data, predict, registry, reproduce, train, workspace
+from pozzolan.cli import data, design, predict, registry, reproduce, train, workspace
 from pozzolan.errors import PozzolanError
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (data, train, predict, registry, reproduce, workspace):
+for commands in (data, train, predict, design, registry, reproduce, workspace):
     app.add_typer(commands.app)
 
 

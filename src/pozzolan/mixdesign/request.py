@@ -1,0 +1,102 @@
+"""What a user asks of a mix."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
+
+from pozzolan.data.headers import closest, listing, squeeze, suggest
+from pozzolan.data.schema import Column
+from pozzolan.errors import PozzolanError
+from pozzolan.mixdesign.materials import faults
+from pozzolan.record import Record
+
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Positives = Annotated[
+    tuple[Positive, ...], BeforeValidator(lambda given: given if hasattr(given, "__len__") else (given,))
+]
+# A number, a category, "LOW:HIGH" or a pair. Either end may be left open.
+Limit = float | str | tuple[float | None, float | None]
+
+
+class Span(NamedTuple):
+    low: float = -math.inf
+    high: float = math.inf
+
+    @classmethod
+    def of(cls, name: str, limit: Limit) -> Self:
+        ends: Sequence[Any] = limit if isinstance(limit, tuple) else str(limit).split(":")
+        try:
+            low, high = (*ends, *ends) if len(ends) == 1 else ends
+            span = cls(
+                -math.inf if low in (None, "") else float(low),
+                math.inf if high in (None, "") else float(high),
+            )
+        except ValueError:
+            raise PozzolanError(f"{name}: {limit!r} should be a number, LOW:HIGH, LOW: or :HIGH.") from None
+        if not span.low <= span.high:
+            raise PozzolanError(f"{name}: in {limit!r}, the lower end should come first.")
+        return span
+
+    def __str__(self) -> str:
+        if self.low == self.high:
+            return f"{self.low:.5g}"
+        if math.isinf(self.low):
+            return f"at most {self.high:.5g}"
+        return f"at least {self.low:.5g}" if math.isinf(self.high) else f"{self.low:.5g} to {self.high:.5g}"
+
+
+class Request(Record):
+    """Strengths and limits are in the model's own units, ages in days, `air` in % and `batch` in litres.
+
+    `limits` are by column, and `replacement` is the binder's share, in %, that is not cement. With
+    `specified`, the strength at the latest age is ACI's f'c, and `deviation` and `tests` are the plant's.
+    """
+
+    strength: Positives = ()
+    age: Positives = ()
+    specified: bool = False
+    deviation: Positive | None = None
+    tests: Annotated[int, Field(ge=0)] | None = None
+    exposure: Annotated[tuple[str, ...], BeforeValidator(lambda x: (x,) if isinstance(x, str) else x)] = ()
+    specimen: Literal["cube", "cylinder"] | None = None
+    limits: dict[str, Limit] = Field(default_factory=dict)
+    water_binder: Limit | None = None
+    replacement: Limit | None = None
+    air: Annotated[float, Field(ge=0, le=30)] = 2
+    batch: Positive | None = None
+    count: Annotated[int, Field(ge=1, le=200)] = 20
+    seed: Annotated[int, Field(ge=0)] = 0
+
+    @classmethod
+    def of(cls, **options: Any) -> Self:
+        """Options that are None were not given."""
+        try:
+            return cls.model_validate({key: value for key, value in options.items() if value is not None})
+        except ValidationError as error:
+            raise PozzolanError(faults(error)) from None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not self.strength and (self.specified or self.age or not self.exposure):
+            raise ValueError("Give the strength to be met, with --strength")
+        if len(self.age) != len(self.strength) and (self.age or len(self.strength) > 1):
+            raise ValueError("Give each --strength its own --age")
+        if len(self.strength) > 6:
+            raise ValueError("Give at most 6 strengths")
+        if (self.deviation is None) != (self.tests is None) or (self.deviation and not self.specified):
+            raise ValueError("--deviation and --tests go together, and with --specified")
+        return self
+
+
+def position_of(name: str, columns: Sequence[Column]) -> int:
+    """A column by its header, its header without the unit, or its role."""
+    names = [column.name for column in columns]
+    by_role = [column.name for column in columns if column.role and squeeze(column.role) == squeeze(name)]
+    found = closest(name, names) or by_role
+    if len(found) > 1:
+        raise PozzolanError(f"{name!r} could be any of {listing(found)}. Give the whole header.")
+    if not found:
+        raise PozzolanError(f"The model has no input {name!r}. {suggest(name, names)}")
+    return names.index(found[0])
