@@ -1,8 +1,7 @@
-"""One workspace, made by `pozzolan init` from a built wheel, through its life with the real DVC and MLflow."""
+"""One workspace, made by `pozzolan init` from a built wheel, through its life with DVC and MLflow."""
 
 import io
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -146,7 +145,7 @@ def test_a_deleted_store_fills_again_under_mlflow_run_and_no_file_of_the_user_is
     ran = stages_run("mlflow run . --env-manager local", workspace)
     assert {"tune", "evaluate", "explain", "register"} <= set(ran) and "synthesize" not in ran
     assert store(workspace).get_model_version_by_alias("hpc", "champion").current_stage == "Production"
-    assert sorted(os.listdir(workspace / "data")) == ["hpc.csv", "later.csv", "mine.csv"]
+    assert sorted(path.name for path in workspace.glob("data/*")) == ["hpc.csv", "later.csv", "mine.csv"]
 
 
 def test_init_overwrites_nothing(workspace):
