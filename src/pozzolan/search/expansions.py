@@ -64,12 +64,16 @@ def expand_folds(problem: Problem, synthesis: Synthesis, workers: Workers) -> di
 
 def _expand(problem: Problem, task: tuple[np.ndarray, Synthesis]) -> Expansion:
     rows, synthesis = task
-    real = problem.data.take(rows)
-    expansion = expand(real, synthesis.rows, problem.seed)
+    return expand_labelled(problem.data.take(rows), synthesis, problem.seed)
+
+
+def expand_labelled(real: Dataset, synthesis: Synthesis, seed: int) -> Expansion:
+    """The copula blurs how the target follows from the mix. A model of the real rows can label them anew."""
+    expansion = expand(real, synthesis.rows, seed)
     if synthesis.labels == "copula":
         return expansion
     family = FAMILIES["extra_trees" if real.schema.target.classes else "gaussian_process"]
-    teacher = family.fit(Training.prepare(real), family.starts[0], problem.seed)
+    teacher = family.fit(Training.prepare(real), family.starts[0], seed)
     labels = teacher.predict(expansion.data.X)
     return replace(
         expansion, data=replace(expansion.data, y=labels.argmax(axis=1) if labels.ndim == 2 else labels)

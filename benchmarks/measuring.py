@@ -1,0 +1,74 @@
+"""Timing commands and calls, and printing the results as Markdown."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+ENVIRONMENT = os.environ | {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+}
+
+
+@dataclass(frozen=True)
+class Cost:
+    """`megabytes` is the peak resident memory of a command and all its children together."""
+
+    seconds: float
+    megabytes: float
+    output: str
+
+    def __str__(self):
+        return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
+
+
+def run(words, folder):
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as notes:
+        started, peak = time.perf_counter(), 0
+        process = psutil.Popen(
+            list(map(str, words)), cwd=folder, env=ENVIRONMENT, stdout=output, stderr=notes
+        )
+        while True:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(True))))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.2 if time.perf_counter() - started > 5 else 0.02)
+                break
+        seconds = time.perf_counter() - started
+        output.seek(0)
+        notes.seek(0)
+        if process.returncode:
+            raise subprocess.SubprocessError(f"{words} failed:\n{notes.read()[-3000:]}")
+        return Cost(seconds, peak / 2**20, output.read())
+
+
+def median_seconds(call, repeats):
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - started)
+    return float(np.median(times))
+
+
+def use_one_core(core=0):
+    """For this process and all that it starts."""
+    os.sched_setaffinity(0, {sorted(os.sched_getaffinity(0))[core]})
+    ENVIRONMENT.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+
+def header(*names):
+    row(*names)
+    row(*["---"] * len(names))
+
+
+def row(*cells):
+    print("| " + " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells) + " |", flush=True)
