@@ -105,3 +105,13 @@ stages:
         - results/.seen/recipes/${item}/paper
       outs:
         - results/${item}/reproduce
+
+  report:
+    foreach: ${recipes}
+    do:
+      cmd: pozzolan stage report ${item}
+      deps:
+        - results/${item}/register
+        - results/.seen/store
+      outs:
+        - results/${item}/report

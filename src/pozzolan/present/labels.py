@@ -2,6 +2,7 @@
 
 import textwrap
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,6 +10,13 @@ from pozzolan.data.schema import Column, Schema, Target
 from pozzolan.data.units import split_unit
 
 _UNITS = {"C": "°C", "F": "°F", "um": "µm"}
+_FAMILIES = {
+    "xgboost": "XGBoost",
+    "adaboost": "AdaBoost",
+    "svm": "SVM",
+    "knn": "KNN",
+    "naive_bayes": "Naive Bayes",
+}
 
 
 def unit_of(column: Column | Target) -> str:
@@ -35,17 +43,16 @@ def with_unit(text: str, column: Column | Target) -> str:
     return f"{text} ({unit_of(column)})" if column.unit else text
 
 
-def axis_label(column: Column | Target, width: int = 30, before: str = "") -> str:
-    """On two lines at most. A long name is shortened, and its unit never is."""
-    unit = with_unit("", column)
-    name = shorten(f"{before}{name_of(column)}", 2 * width - len(unit) - 4)
-    return wrap(name + unit, width)
+def axis_label(column: Column | Target, width: int = 30, after: str = "") -> str:
+    """On about two lines. A long name is shortened, and its unit never is."""
+    ending = with_unit(after, column)
+    return wrap(shorten(name_of(column), 2 * width - len(ending) - 8) + ending, width)
 
 
 def output_label(target: Target, label: str | None, width: int = 60) -> str:
     """What a model's number is: the target, or the probability of the class `label`."""
     if label is None:
-        return axis_label(target, width, "Predicted ")
+        return axis_label(target, width, ", predicted")
     return wrap(f"Probability of {shorten(label, 24)}", width)
 
 
@@ -59,6 +66,12 @@ def shorten(text: str, width: int = 34) -> str:
 
 def wrap(text: str, width: int) -> str:
     return textwrap.fill(text, _letters_in(text, width))
+
+
+def before_numbers(name: str) -> str:
+    """With an unseen mark after Arabic or Hebrew, which would otherwise pull the numbers in front of it."""
+    runs_leftwards = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in name)
+    return f"\N{LEFT-TO-RIGHT MARK}{name}\N{LEFT-TO-RIGHT MARK}" if runs_leftwards else name
 
 
 def number(value: float, sign: str = "") -> str:
@@ -81,3 +94,15 @@ def _letters_in(text: str, width: int) -> int:
     """How many of these letters fit in the room of `width` Latin ones."""
     wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
     return max(4, round(width / (1 + 0.8 * wide / max(len(text), 1))))
+
+
+def family_name(name: str) -> str:
+    """A family, a study of one or the blend, as a paper would write it."""
+    family = name.removesuffix("_pareto")
+    return _FAMILIES.get(family, family.replace("_", " ").capitalize()) + ", Pareto" * (family != name)
+
+
+def listed(items: Sequence[str], most: int = 20) -> str:
+    """As in a sentence: "a, b and c"."""
+    *first, last = items if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return f"{', '.join(first)} and {last}" if first else last

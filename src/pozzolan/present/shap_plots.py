@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from pozzolan.assess.shapley import Explanation
 from pozzolan.data.schema import Schema
 from pozzolan.present.charts import MOST_ROWS, name_rows, ranked_bars, row_figure
-from pozzolan.present.labels import amount, names_of, number, output_label, shorten, with_unit
+from pozzolan.present.labels import amount, before_numbers, names_of, number, output_label, shorten, with_unit
 from pozzolan.present.style import BLUE, GREY, INK, ORANGE, styled
 
 WATERFALL_ROWS = 10
@@ -26,7 +26,7 @@ def shap_bar(schema: Schema, explanation: Explanation) -> Figure:
 
 @styled()
 def shap_beeswarm(schema: Schema, explanation: Explanation) -> Figure:
-    figure, axes, shown = _rows_of_inputs(schema, explanation)
+    figure, axes, shown = rows_of_inputs(schema, explanation)
     values = explanation.values[:, shown]
     heights = np.arange(len(shown)) + np.apply_along_axis(_swarm, 0, values, np.ptp(values) / 70 or 1)
     ranks = pd.DataFrame(explanation.X[:, shown]).rank()
@@ -44,12 +44,12 @@ def shap_beeswarm(schema: Schema, explanation: Explanation) -> Figure:
 @styled()
 def shap_waterfall(schema: Schema, explanation: Explanation, row: int) -> Figure:
     """From the average prediction to that of one row, one input at a time."""
-    values, names = explanation.values[row], names_of(schema)
+    x, values, names = explanation.X[row], explanation.values[row], names_of(schema)
     order = np.argsort(-np.abs(values), kind="stable")
     shown = order if len(order) <= WATERFALL_ROWS else order[: WATERFALL_ROWS - 1]
     steps = list(values[shown])
     labels = [
-        f"{shorten(names[i], 28)} = {shorten(amount(explanation.X[row, i], schema.inputs[i]), 16)}"
+        f"{before_numbers(shorten(names[i], 28))} = {shorten(amount(x[i], schema.inputs[i]), 16)}"
         for i in shown
     ]
     if len(rest := order[len(shown) :]):
@@ -86,7 +86,7 @@ def leading(explanation: Explanation, count: int = MOST_ROWS) -> np.ndarray:
     return np.argsort(-np.abs(explanation.values).mean(axis=0), kind="stable")[:count]
 
 
-def _rows_of_inputs(schema: Schema, explanation: Explanation) -> tuple[Figure, Axes, np.ndarray]:
+def rows_of_inputs(schema: Schema, explanation: Explanation) -> tuple[Figure, Axes, np.ndarray]:
     shown, names = leading(explanation), names_of(schema)
     figure, axes = row_figure(len(shown) + 1)
     name_rows(axes, [names[i] for i in shown], len(names))

@@ -15,16 +15,8 @@ from matplotlib.figure import Figure
 
 # After Okabe and Ito. Blue and orange differ in lightness too, so they stay apart without colour.
 BLUE, ORANGE, GREY, PALE, INK = "#005a96", "#e69f00", "#7a7a7a", "#d3e3f0", "#222222"
-SEQUENTIAL = "cividis"
-SERIES = (
-    {"color": BLUE, "marker": "o", "linestyle": "-"},
-    {"color": ORANGE, "marker": "s", "linestyle": "--"},
-    {"color": "#009e73", "marker": "^", "linestyle": "-."},
-    {"color": INK, "marker": "D", "linestyle": ":"},
-    {"color": "#cc79a7", "marker": "v", "linestyle": "-"},
-    {"color": "#56b4e9", "marker": "P", "linestyle": "--"},
-    {"color": "#d55e00", "marker": "X", "linestyle": "-."},
-)
+COLOURS = (BLUE, ORANGE, "#009e73", INK, "#cc79a7", "#56b4e9", "#d55e00")
+MARKERS, DASHES = "os^DvPX<>ph*d", ("-", "--", "-.", ":")
 WIDTH = 6.5  # inches, the text width of a journal's page
 
 # For the scripts that matplotlib's own font lacks: the first of each row that this machine has.
@@ -53,7 +45,7 @@ SETTINGS = {
     "legend.frameon": False,
     "legend.fontsize": 8,
     "lines.markersize": 4,
-    "image.cmap": SEQUENTIAL,
+    "image.cmap": "cividis",
     "svg.hashsalt": "pozzolan",  # the same figure gives the same file
 }
 
@@ -79,7 +71,9 @@ def new_figure(height: float = 3.8, width: float = WIDTH) -> Figure:
 
 
 def series(position: int) -> dict[str, Any]:
-    return SERIES[position % len(SERIES)]
+    """The look of one line among several, which differs from the others in more than colour."""
+    choices = {"color": COLOURS, "marker": MARKERS, "linestyle": DASHES}
+    return {name: each[position % len(each)] for name, each in choices.items()}
 
 
 @styled()

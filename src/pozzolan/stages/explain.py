@@ -35,7 +35,7 @@ def explain_stage(job: Job) -> None:
 
 
 def _save(schema: Schema, explanation: Explanation, origins: np.ndarray, folder: Path, suffix: str) -> None:
-    # SHAP's plots take seconds to import, and every other stage would wait for them.
+    # Every other stage would wait for matplotlib to load.
     from pozzolan.present.shap_plots import shap_bar, shap_beeswarm
     from pozzolan.present.style import save_figure
 

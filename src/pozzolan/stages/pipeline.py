@@ -28,6 +28,14 @@ def _compile(job: Job) -> None:
     compile_stage(job, compiled)
 
 
+def _report(job: Job) -> None:
+    from pozzolan.stages.report import report  # only this stage needs all the figures
+
+    version = (job.results.folder / "register" / "version.txt").read_text(encoding="utf-8").strip()
+    page = report(version, job.workspace, job.results.fresh("report"), job.listener)
+    job.listener.note(f"The report is {page}.")
+
+
 STAGES: dict[str, Callable[[Job], object]] = {
     "compile": _compile,
     "synthesize": synthesize_stage,
@@ -36,6 +44,7 @@ STAGES: dict[str, Callable[[Job], object]] = {
     "explain": explain_stage,
     "register": register_stage,
     "reproduce": reproduce_stage,
+    "report": _report,
 }
 FITTING = ("synthesize", "tune", "evaluate", "reproduce")
 

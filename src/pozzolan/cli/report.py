@@ -1,0 +1,57 @@
+"""`pozzolan report` and `pozzolan explain`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from pozzolan.cli import options as o
+
+app = Typer()
+
+
+@app.command()
+def report(
+    name: Annotated[str, Argument(help="NAME (Production, else the newest), NAME/3 or NAME@alias.")],
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="The folder, by default reports/NAME.")
+    ] = None,
+) -> None:
+    """Write a model's HTML report, with its figures and tables as files."""
+    from pozzolan.cli.console import progress_bars
+    from pozzolan.stages import report
+    from pozzolan.tracking.workspace import Workspace
+
+    with progress_bars() as listener:
+        page = report.report(name, Workspace(), output, listener)
+    print(page)
+
+
+@app.command()
+def explain(
+    model: o.ModelName,
+    file: o.File,
+    output: o.Output = None,
+    plots: Annotated[int, Option(min=0, metavar="N", help="Draw waterfalls for the first N rows.")] = 50,
+    sheet: o.Sheet = None,
+    decimal: o.Decimal = None,
+) -> None:
+    """Give each row's SHAP values as CSV, and draw its waterfall plot."""
+    from pozzolan.cli.console import note, progress_bars, write_csv
+    from pozzolan.data.reading import read_table
+    from pozzolan.stages.explanation import explain_table, save_waterfalls
+    from pozzolan.stages.prediction import load
+
+    table = read_table(file, sheet, decimal)
+    for text in table.notes:
+        note(text)
+    loaded = load(model)
+    with progress_bars() as listener:
+        explained = explain_table(loaded, table, listener)
+    write_csv(explained.table, output, never=file)
+    if drawn := explained.rows[:plots]:
+        folder = (output.parent if output else Path("reports")) / f"{(output or file).stem}_waterfalls"
+        with progress_bars() as listener:
+            save_waterfalls(loaded.schema, drawn, folder, listener)
+        more = " --plots draws more." if plots < len(explained.rows) else ""
+        note(f"Waterfall plots of {len(drawn)} of the {len(explained.rows)} rows are in {folder}.{more}")

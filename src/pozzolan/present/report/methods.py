@@ -1,0 +1,101 @@
+"""A paragraph for a paper's methods, made from what really ran."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from pozzolan.assess.wording import LABELS
+from pozzolan.data.folds import FOLDS
+from pozzolan.present.labels import family_name, listed, name_of, names_of, number, with_unit
+from pozzolan.present.report.evidence import Evidence
+from pozzolan.present.report.search import sampler_name
+
+DIETS = {"real": "real rows only", "synthetic": "synthetic rows only", "both": "real and synthetic rows"}
+
+
+def methods(evidence: Evidence) -> str:
+    return " ".join(sentence for part in (_data, _search, _test, _software) for sentence in part(evidence))
+
+
+def _data(evidence: Evidence) -> Iterator[str]:
+    data, target, validation = evidence.data, evidence.schema.target, evidence.recipe.validation
+    is_leaky = validation.protocol == "random_rows"
+    what = f"the class of {name_of(target)}" if target.classes else with_unit(name_of(target), target)
+    yield (
+        f"A model of {what} was built from {len(data):,} rows"
+        f"{'' if is_leaky else f' of {data.mix_count:,} distinct mixes'}, with "
+        f"{listed(names_of(data.schema))} as inputs."
+    )
+    if target.threshold is not None:
+        yield f"The two classes were divided at {target.threshold:g}."
+    if target.conversion:
+        yield "Strengths were converted to those of the standard cylinder."
+    if excluded := evidence.inspection.rows - len(data):
+        yield f"Rows left out beforehand as impossible: {excluded:,}."
+    if validation.drop_outliers and not target.classes:
+        yield "Outliers by Grubbs' test at 5% were removed from the training rows only."
+    yield (
+        "Rows were split at random, so that a mix may be in both the training and the test rows."
+        if is_leaky
+        else "Rows that differ only in age or test conditions were one mix, and every split kept mixes whole."
+    )
+    if len(evidence.tuning.selections) > 1:
+        yield (
+            f"Each of {FOLDS} outer folds was held out in turn from a search of its own, and a last search "
+            "on all rows gave the final model."
+        )
+    else:
+        yield f"One outer fold of {FOLDS} ({len(evidence.evaluation.held_out.rows):,} rows) was held out."
+
+
+def _search(evidence: Evidence) -> Iterator[str]:
+    served, evaluation, recipe = evidence.tuning.served, evidence.evaluation, evidence.recipe
+    trials = [trial for trial in evidence.tuning.trials if trial.partition == served.partition]
+    counts = Counter(family_name(trial.study) for trial in trials)
+    samplers = list(dict.fromkeys(map(sampler_name, trials)))
+    pruned = sum(trial.outcome.state == "pruned" for trial in trials)
+    yield (
+        f"Settings were searched with {listed(samplers)}, by the {LABELS[evidence.loss]} of {FOLDS}-fold "
+        f"cross-validation within the training rows (trials: "
+        f"{listed([f'{name} {count}' for name, count in counts.items()])}"
+        f"{f'; {pruned} stopped early' if pruned else ''})."
+    )
+    terms = [term for member in evidence.model.members.values() for term in member.wrapping.features.terms]
+    if any(term.under for term in terms):
+        yield "The learners also saw ratios of the ingredients."
+    shares = [f"{family_name(name)} ({share:.0%})" for name, share in evaluation.weights.items()]
+    winner = f"a weighted mean of {listed(shares)}" if len(shares) > 1 else family_name(evaluation.winner)
+    yield f"Cross-validation chose {winner}, which was refitted on all rows after testing."
+    if verdict := evaluation.verdict:
+        labelled = ", labelled by a model of those rows" if recipe.synthesis.labels == "model" else ""
+        yield (
+            f"A Gaussian copula (SDV) made {recipe.synthesis.rows:,} synthetic rows from the training rows "
+            f"of each fold{labelled}. The inner folds chose to train on {DIETS[verdict.served]}."
+        )
+
+
+def _test(evidence: Evidence) -> Iterator[str]:
+    evaluation = evidence.evaluation
+    scores = [
+        f"{evidence.metric_label(name)} {number(value)} [{', '.join(map(number, span))}]"
+        for name, value in list(evaluation.test.items())[:3]
+        if (span := evaluation.test_intervals.get(name))
+    ]
+    unit = "rows" if evidence.recipe.validation.protocol == "random_rows" else "mixes"
+    yield f"The held-out rows gave {listed(scores)}, with 95% bootstrap intervals over {unit}."
+    if evaluation.coverage:
+        yield (
+            f"Conformal {100 * evaluation.confidence_level:g}% prediction intervals covered "
+            f"{evaluation.coverage[0].covered:.0%} of them."
+        )
+    yield (
+        f"Interventional SHAP values of the whole model were estimated by permutation sampling for "
+        f"{len(evidence.explanation.X)} rows."
+    )
+
+
+def _software(evidence: Evidence) -> Iterator[str]:
+    versions = [f"{name} {version}" for name, version in evidence.libraries.items()]
+    yield (
+        f"The work used {listed(versions)}, with seed {evidence.recipe.seed} and data hash "
+        f"{evidence.data.digest}."
+    )
