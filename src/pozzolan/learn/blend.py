@@ -5,31 +5,39 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import nnls
 
-SHRINKAGE = 0.25
+PRIOR_ROWS = 800  # with this many rows, the fitted weights and the prior ones count alike
+MIN_WEIGHT = 0.03  # a smaller share does not repay a member's fitting and predicting
 
 
 def blend(predictions: Sequence[np.ndarray], weights: Sequence[float] | np.ndarray) -> np.ndarray:
     return np.average(predictions, axis=0, weights=weights)
 
 
-def fit_weights(predictions: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Least-squares weights that sum to one, shrunk towards equal among the models that earn any.
+def fit_weights(predictions: np.ndarray, y: np.ndarray, trust: Sequence[float] | float = 1) -> np.ndarray:
+    """Least-squares weights that sum to one, shrunk towards a prior, since a few odd mixes can sway them.
 
-    `predictions` are out of fold, one model along the first axis. For classes they are probabilities.
+    `predictions` are out of fold, one model along the first axis. For classes they are probabilities. The
+    prior is equal for models that are equally good and have equal `trust`, and falls steeply with error.
     """
     truth = np.eye(predictions.shape[2])[y] if predictions.ndim == 3 else y
     errors = (predictions - truth).reshape(len(predictions), -1).T
     errors = errors / (np.linalg.norm(errors) or 1)
     # Shrinking the errors while a last row pulls the sum to one gives the constrained solution, rescaled.
     weights, _ = nnls(np.vstack([errors, np.ones(len(predictions))]), np.r_[np.zeros(len(errors)), 1])
-    used = weights > 0
-    return (1 - SHRINKAGE) * weights / weights.sum() + SHRINKAGE * used / used.sum()
+    losses = (errors**2).sum(axis=0) + 1e-12
+    prior = np.asarray(trust) * (losses.min() / losses) ** 3
+    weights = len(y) * weights / weights.sum() + PRIOR_ROWS * prior / prior.sum()
+    weights[weights < min(MIN_WEIGHT * weights.sum(), weights.max())] = 0
+    return weights / weights.sum()
 
 
-def cross_fit(predictions: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+def cross_fit(
+    predictions: np.ndarray, y: np.ndarray, folds: np.ndarray, trust: Sequence[float] | float = 1
+) -> np.ndarray:
     """The blend's own out-of-fold predictions: each fold is blended with weights from the others."""
     blended = np.empty_like(predictions[0])
     for fold in np.unique(folds):
         held = folds == fold
-        blended[held] = blend(list(predictions[:, held]), fit_weights(predictions[:, ~held], y[~held]))
+        weights = fit_weights(predictions[:, ~held], y[~held], trust)
+        blended[held] = blend(list(predictions[:, held]), weights)
     return blended

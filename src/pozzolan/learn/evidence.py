@@ -24,8 +24,8 @@ from scipy import linalg, sparse
 SMOOTH, ROUGH, LINEAR, SHARED, OWN, MEAN = range(6)
 
 # Medians of the log-normal priors, for a standardised target and features.
-LOG_VARIANCES = np.array([[-0.5, -1.5, -1.5, -3.0, -3.5, -1.0], [-2.0, -3.0, -3.0, -4.5, -5.0, -1.0]])
-LOG_NOISE = -3.5
+LOG_VARIANCES = np.array([[-0.5, -1.5, -1.0, -3.0, -4.5, -1.0], [-2.0, -3.0, -2.5, -4.5, -6.0, -1.0]])
+LOG_NOISE = -2.7
 LOG_LENGTH = 1.0
 VARIANCE_SPREAD = 1.5
 SHARING_SPREAD = 2.0

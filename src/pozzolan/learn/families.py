@@ -33,7 +33,8 @@ class Family:
     Where more trees never hurt, searching uses few and the tested and served models have `final_size`.
 
     On engineered features, a family that `detrends` learns what a linear trend leaves, and one with `curves`
-    learns each mix's whole curve over age.
+    learns each mix's whole curve over age. `trust` is its share of a blend before any is earned, relative to
+    the other families'.
     """
 
     name: str
@@ -44,6 +45,7 @@ class Family:
     stages: Callable[[Any, np.ndarray, Sequence[int], bool], Iterable[np.ndarray]] | None = None
     final_size: int | None = None
     max_rows: int | None = None
+    trust: float = 1
     detrends: bool = False
     curves: bool = False
     library: Library = "scikit-learn"
@@ -56,10 +58,8 @@ class Family:
             if self.detrends:
                 trend = Trend.fit(training)
                 z = z - trend.at(F)
-            if self.curves and training.data.schema.age is not None:
-                ages = Ages.fit(training)
-                F, z = ages.complete(F, z)
-                z = z.squeeze()
+            if self.curves and len((tested := Ages.fit(training)).knots) > 1:
+                ages, (F, z) = tested, tested.complete(F, z)
         if self.max_rows and len(z) > self.max_rows:
             rows = np.random.default_rng(seed).choice(len(z), self.max_rows, replace=False)
             F, z = F[rows], z[rows]
@@ -175,7 +175,8 @@ FAMILIES = {
         Family(
             "gaussian_process",
             lambda training, settings, seed: GaussianProcess.fit(training, seed, **settings),
-            starts=({"views": 1}, {"views": 2}, {"views": 4}),
+            starts=({"views": 1, "steps": 2, "rows": 800}, {"views": 2}, {"views": 4}),
+            trust=8,
             library="pozzolan",
             classifies=False,
         ),

@@ -7,26 +7,21 @@ import numpy as np
 from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role, Schema
 from pozzolan.record import Array, Record
 
-# Roughly how much cement a unit of each binder stands for. Any other binder counts as OTHER_EFFICIENCY.
-EFFICIENCY = {Role.CEMENT: 1.0, Role.SLAG: 0.8, Role.FLY_ASH: 0.4, Role.SILICA_FUME: 1.5}
-OTHER_EFFICIENCY = 0.6
-
 
 class Term(Record):
-    """One feature: a weighted sum of inputs, perhaps over another sum, or a flag for a category or a gap.
+    """One feature: a sum of inputs, perhaps over another sum, or a flag for a category or a gap.
 
     A model stores its terms, so that it predicts the same after the choice of features has changed.
     """
 
     over: tuple[int, ...]
     under: tuple[int, ...] = ()
-    weights: tuple[float, ...] = ()
     category: int | None = None
     gap: bool = False
     log: bool = False
 
     def compute(self, X: np.ndarray) -> np.ndarray:
-        values = X[:, self.over] @ self.weights if self.weights else X[:, self.over].sum(axis=1)
+        values = X[:, self.over].sum(axis=1)
         if self.gap:
             return np.isnan(values).astype(float)
         if self.category is not None:
@@ -88,12 +83,8 @@ def _ratios(schema: Schema) -> list[Term]:
     ratios = [(part, binder) for part in (water, amounts(Role.ADMIXTURE), aggregate, *((i,) for i in binder))]
     ratios += [(cement, water), (amounts(Role.FINE_AGGREGATE), aggregate)]
     terms = [Term(over=over, under=under) for over, under in ratios if over and under and over != under]
-    terms += [Term(over=total) for total in dict.fromkeys([binder, amounts(*INGREDIENTS)]) if len(total) > 1]
-    if water:
-        roles = (schema.inputs[i].role for i in binder)
-        weights = tuple(EFFICIENCY.get(role, OTHER_EFFICIENCY) for role in roles if role)
-        terms.append(Term(over=binder, weights=weights, under=water, log=True))
-    return terms
+    totals = dict.fromkeys([binder, amounts(*INGREDIENTS)])
+    return terms + [Term(over=total) for total in totals if len(total) > 1]
 
 
 def _gaps(X: np.ndarray) -> list[Term]:

@@ -12,7 +12,6 @@ from pozzolan.learn.training import Training
 from pozzolan.record import Array, Record
 
 TUNING_ROWS = 800
-MAX_ROWS = 3000
 ROWS_PER_MIX = 16
 BLOCK_CELLS = 2**15  # kernels are computed in blocks that stay in the processor's cache
 
@@ -43,12 +42,12 @@ class GaussianProcess(Record):
     views: tuple[View, ...]
 
     @classmethod
-    def fit(cls, training: Training, seed: int, views: int = 1, steps: int = 6) -> Self:
-        """Learns from at most MAX_ROWS rows, with hyperparameters chosen on at most TUNING_ROWS of them."""
+    def fit(cls, training: Training, seed: int, views: int = 4, steps: int = 6, rows: int = 2500) -> Self:
+        """Learns from at most `rows` rows, with hyperparameters chosen on at most TUNING_ROWS of them."""
         rng, ages = np.random.default_rng(seed), Ages.fit(training)
-        rows = _whole_mixes(training.data.mixes, MAX_ROWS, rng)
-        F, shares = ages.split(training.F[rows])
-        z, labels = training.z[rows], training.data.mixes[rows]
+        chosen = _whole_mixes(training.data.mixes, rows, rng)
+        F, shares = ages.split(training.F[chosen])
+        z, labels = training.z[chosen], training.data.mixes[chosen]
         mixes, first, which = np.unique(F, axis=0, return_index=True, return_inverse=True)
         varies = np.ptp(mixes, axis=0) > 1e-9
         columns = np.flatnonzero(varies if varies.any() else ~varies)
