@@ -38,6 +38,7 @@ class Search(Record):
     pareto: tuple[str, ...] = ()
     engineered: bool = True
     trial_timeout: Annotated[float, Field(gt=0)] = 600
+    replay: str | None = None  # an earlier search's file, as `pozzolan provenance --restore` writes it
 
     @model_validator(mode="after")
     def _has_one_limit(self) -> Self:

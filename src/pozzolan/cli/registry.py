@@ -1,6 +1,7 @@
-"""`pozzolan compare` and `pozzolan promote`."""
+"""`pozzolan compare`, `pozzolan promote` and `pozzolan provenance`."""
 
 import json
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
@@ -55,3 +56,33 @@ def promote(
     print(f"{moved.name} version {moved.number} is now in {moved.stage}.")
     if force and "forced_past" in moved.tags:
         print(f"It was forced, although {moved.tags['forced_past']}.")
+
+
+@app.command()
+def provenance(
+    model: Annotated[str, Argument(metavar="MODEL", help="NAME, NAME/3 or NAME@alias.")],
+    restore: Annotated[
+        Path | None, Option(metavar="DIR", help="Write its raw data and recipe into a new folder.")
+    ] = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show what made a version, and how to make it again."""
+    from pozzolan.stages import origin
+    from pozzolan.tracking.workspace import Workspace
+
+    found = origin.restore(Workspace(), model, restore) if restore else origin.trace(Workspace(), model)
+    made = found.provenance
+    if as_json:
+        fields = {"name": found.version.name, "version": found.version.number, "seed": made.recipe.seed}
+        print(json.dumps(fields | made.model_dump(mode="json") | {"commands": found.commands}, indent=1))
+        return
+    print(f"{found.version}\n")
+    print(f"Data hash  {made.data_hash}\nCommit     {made.git_commit}\nSeed       {made.recipe.seed}")
+    sections = {
+        "Raw files (SHA-256)": [f"{digest}  {name}" for name, digest in made.files.items()],
+        "Recipe": made.recipe.to_yaml().splitlines(),
+        "Libraries": [", ".join(f"{name} {number}" for name, number in made.libraries.items())],
+        "To make it again": found.commands,
+    }
+    for title, lines in sections.items():
+        print(f"\n{title}", *(f"  {line}" for line in lines), sep="\n")

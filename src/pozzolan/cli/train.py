@@ -40,6 +40,9 @@ def train(
     sheet: o.Sheet = None,
     decimal: o.Decimal = None,
     jobs: Annotated[int | None, Option(help="Worker processes.  [default: one per core]")] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster, in place of --jobs.")
+    ] = None,
     seed: Annotated[int | None, Option(help="[default: 0]")] = None,
     as_json: o.Json = False,
 ) -> None:
@@ -62,6 +65,7 @@ def train(
             confidence_level=confidence_level,
             seed=seed,
             jobs=jobs,
+            scheduler=scheduler,
             listener=listener,
             target=target,
             threshold=threshold,

@@ -14,12 +14,12 @@ from pozzolan.learn.families import FAMILIES, choose_families
 from pozzolan.learn.storage import installed_libraries
 from pozzolan.recipe import Search
 from pozzolan.record import Record
-from pozzolan.search.archive import Archive
+from pozzolan.search.archive import Archive, Replay
 from pozzolan.search.budget import Budget
 from pozzolan.search.problem import Attempt, Outcome, Problem, cross_validate
 from pozzolan.search.selection import Selection, select
 from pozzolan.search.study import Study, Trial, without_predictions
-from pozzolan.search.workers import Workers
+from pozzolan.search.workers import Workers, WorkersUnavailable
 
 # On a few hundred mixes, further trials fit the noise of the folds.
 TRIALS_IN_A_BUDGET = 60
@@ -67,6 +67,13 @@ def attach_archives(studies: Sequence[Study], storage: optuna.storages.BaseStora
     for study in studies:
         name = f"{prefix}/{study.partition}/{study.name}"
         study.archive = Archive(storage, name, ["loss", "gap"] if study.pareto else ["loss"])
+
+
+def attach_replay(studies: Sequence[Study], earlier: Tuning) -> None:
+    """Each study takes just the trials that it had then, which is how a search on a budget is repeated."""
+    for study in studies:
+        own = [t for t in earlier.trials if (t.partition, t.study) == (study.partition, study.name)]
+        study.archive, study.limit = Replay(own), len(own) or study.limit
 
 
 def tune(
@@ -128,6 +135,8 @@ def _next_turn(studies: Sequence[Study], budget: Budget | None) -> tuple[Study, 
 def _outcome(future: Future) -> Outcome:
     try:
         return future.result()
+    except WorkersUnavailable:
+        raise
     except Exception as error:  # whatever a learner raises, the study goes on
         return Outcome(state="failed", reason=f"{type(error).__name__}: {error}"[:1000])
 

@@ -4,8 +4,11 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib import import_module
+from multiprocessing import resource_tracker
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -16,15 +19,21 @@ from pozzolan.errors import PozzolanError
 if TYPE_CHECKING:
     from pozzolan.search.problem import Problem
 
-Task = Callable[["Problem", Any], Any]
+Task = Callable[[Any, Any], Any]
 DEFAULT_MAX_JOBS = 16  # each holds its own copy of the learners, about 200 MB
+# A process can die through no fault of its task, so only a task that kills this many is blamed.
+ATTEMPTS = 3
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 
 
-class WorkerLost(RuntimeError):
-    """The task killed its worker or ran out of time. Another worker takes the next one."""
+class WorkerLost(PozzolanError):
+    """The task itself kills its worker or runs out of time. Another worker takes the next one."""
+
+
+class WorkersUnavailable(PozzolanError):
+    """There is nowhere to run the task. That says nothing about the task, so no trial fails by it."""
 
 
 class Workers(Protocol):
@@ -63,63 +72,106 @@ class LocalWorkers:
         if jobs is not None and jobs < 1:
             raise PozzolanError("jobs must be at least 1. Leave it out to use every core.")
         self.size = jobs or min(loky.cpu_count(), DEFAULT_MAX_JOBS)
-        self._closed = False
         self._processes = [_Process() for _ in range(self.size)]
         self._idle: SimpleQueue[_Process] = SimpleQueue()
         for process in self._processes:
             self._idle.put(process)
         self._threads = ThreadPoolExecutor(self.size)
 
-    def submit(self, task: Task, problem: "Problem", argument: Any, timeout: float | None = None) -> Future:
+    def submit(self, task: Task, problem: Any, argument: Any, timeout: float | None = None) -> Future:
         return self._threads.submit(self._run, task, problem, argument, timeout)
 
     def close(self) -> None:
-        self._closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
         for process in self._processes:
-            process.stop()
+            process.close()
 
-    def _run(self, task: Task, problem: "Problem", argument: Any, timeout: float | None) -> Any:
+    def _run(self, task: Task, problem: Any, argument: Any, timeout: float | None) -> Any:
         process = self._idle.get()
         try:
             return process.run(task, problem, argument, timeout)
-        except (TimeoutError, loky.BrokenProcessPool) as error:
-            if not self._closed:
-                process.stop()
-                process.start()
-            hung = isinstance(error, TimeoutError)
-            raise WorkerLost(f"it took over {timeout:g} s" if hung else "its worker process died") from None
         finally:
             self._idle.put(process)
 
 
 class _Process:
+    _pool: loky.ProcessPoolExecutor
+    _holds: Any
+
     def __init__(self) -> None:
-        self.start()
+        self._closed, self._changing = False, threading.Lock()
+        self._start()
 
-    def start(self) -> None:
-        self._pool = loky.ProcessPoolExecutor(1, env=ONE_THREAD)
-        self._ready = self._pool.submit(_settle_in, os.getpid())
-        self._holds: Problem | None = None
-        self._last = self._ready
+    def run(self, task: Task, problem: Any, argument: Any, timeout: float | None) -> Any:
+        for _ in range(ATTEMPTS):
+            try:
+                if self._holds is not problem:
+                    self._pool.submit(_hold, problem).result()
+                    self._holds = problem
+                running = self._pool.submit(_call, task, argument)
+                running.exception(timeout)
+            except TimeoutError:
+                self._restart()
+                raise WorkerLost(f"A fit took over {timeout:g} s.") from None
+            except loky.BrokenProcessPool:
+                pass
+            else:
+                if not isinstance(running.exception(), loky.BrokenProcessPool):
+                    return running.result()
+            had_started = self._holds is problem
+            self._restart()
+        if not had_started:
+            raise WorkersUnavailable("The worker processes die as they start. Is there enough memory?")
+        raise WorkerLost(
+            f"A fit's worker process died {ATTEMPTS} times. If memory is short, fewer --jobs need less."
+        )
 
-    def run(self, task: Task, problem: "Problem", argument: Any, timeout: float | None) -> Any:
-        self._ready.result()
-        news = None if self._holds is problem else problem
-        self._holds = problem
-        self._last = self._pool.submit(_call, task, news, argument)
-        return self._last.result(timeout)
+    def close(self) -> None:
+        with self._changing:
+            self._closed = True
+            self._pool.shutdown(kill_workers=True)
 
-    def stop(self) -> None:
-        self._pool.shutdown(kill_workers=not self._last.done())
+    def _start(self) -> None:
+        self._holds = None
+        try:
+            self._pool = loky.ProcessPoolExecutor(
+                1, initializer=_settle_in, initargs=(os.getpid(),), env=ONE_THREAD
+            )
+            with _deaf_to_ctrl_c():
+                self._pool.submit(_hold, None)  # the learners load while the parent is busy with the data
+        except OSError as error:
+            raise WorkersUnavailable(f"A worker process cannot start: {error}.") from None
+
+    def _restart(self) -> None:
+        with self._changing:
+            if self._closed:
+                raise WorkersUnavailable("The workers were closed.")
+            self._pool.shutdown(kill_workers=True)
+            self._start()
 
 
-_held: dict[str, "Problem"] = {}
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A process started in this block inherits the mask, which covers it until it can ignore the signal."""
+    if os.name != "posix":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it would lift the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _call(task: Task, news: "Problem | None", argument: Any) -> Any:
-    if news is not None:
-        _held["problem"] = news
+_held: dict[str, Any] = {}
+
+
+def _hold(problem: Any) -> None:
+    _held["problem"] = problem
+
+
+def _call(task: Task, argument: Any) -> Any:
     return task(_held["problem"], argument)
 
 
@@ -131,4 +183,4 @@ def _settle_in(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=follow_parent, daemon=True).start()
-    import pozzolan.search.problem  # noqa: F401  # the learners load while the parent is busy with the data
+    import_module("pozzolan.search.problem")

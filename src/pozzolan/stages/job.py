@@ -1,5 +1,6 @@
 """What every stage is given."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -7,11 +8,13 @@ from functools import cached_property
 
 from filelock import Timeout
 
+from pozzolan.errors import PozzolanError
 from pozzolan.recipe import Recipe
 from pozzolan.search.problem import Problem
-from pozzolan.search.workers import Workers
+from pozzolan.search.workers import LocalWorkers, Workers
 from pozzolan.stages.listener import Listener
 from pozzolan.stages.results import Results
+from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.runs import Run
 from pozzolan.tracking.workspace import Workspace
 
@@ -45,6 +48,21 @@ class Job:
             self.listener.note(f"Waiting for another command that is training '{self.recipe.name}' here.")
             lock.acquire()
         try:
-            yield
+            with plain_faults():
+                yield
+        except KeyboardInterrupt:
+            self.listener.note("Stopped. Finished trials are kept, and the same command goes on from them.")
+            raise
         finally:
             lock.release()
+
+
+def open_workers(jobs: int | None = None, scheduler: str | None = None) -> Workers:
+    """With neither, the cluster that POZZOLAN_SCHEDULER names, or else a process for each core."""
+    if jobs is not None and scheduler:
+        raise PozzolanError("Give --jobs or --scheduler, not both. A cluster uses all of its workers.")
+    if jobs is None and (address := scheduler or os.environ.get("POZZOLAN_SCHEDULER")):
+        from pozzolan.search.cluster import ClusterWorkers  # Dask is an extra
+
+        return ClusterWorkers(address)
+    return LocalWorkers(jobs)

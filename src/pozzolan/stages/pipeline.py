@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pozzolan.data.compiling import compile_files
 from pozzolan.errors import PozzolanError
-from pozzolan.search.workers import InlineWorker, LocalWorkers
+from pozzolan.search.workers import InlineWorker
 from pozzolan.stages.compile import compile_stage
 from pozzolan.stages.evaluate import evaluate_stage
 from pozzolan.stages.explain import explain_stage
-from pozzolan.stages.job import Job
+from pozzolan.stages.job import Job, open_workers
 from pozzolan.stages.listener import Listener
 from pozzolan.stages.prepare import listed_recipe, pipeline_workspace
 from pozzolan.stages.register import register_stage
@@ -52,7 +52,7 @@ FITTING = ("synthesize", "tune", "evaluate", "reproduce")
 def run_stage(stage: str, name: str, listener: Listener) -> Job:
     if stage not in STAGES:
         raise PozzolanError(f"There is no stage '{stage}'. Choose from: {', '.join(STAGES)}.")
-    with closing(LocalWorkers() if stage in FITTING else InlineWorker()) as workers:
+    with closing(open_workers() if stage in FITTING else InlineWorker()) as workers:
         job = Job(
             listed_recipe(name), pipeline_workspace(), Results(Path("results", name)), workers, listener
         )

@@ -13,13 +13,14 @@ from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
 from pozzolan.learn.storage import load_model
 from pozzolan.stages.listener import Listener
+from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.registry import MODEL, Registry
 from pozzolan.tracking.workspace import Workspace
 
 
 def load(model: str, workspace: str | os.PathLike = ".", listener: Listener | None = None) -> Model:
     """`model` is NAME (Production, else the newest version), NAME/3, NAME@alias or an MLflow URI."""
-    with model_files(model, Workspace(workspace), listener or Listener()) as folder:
+    with plain_faults(), model_files(model, Workspace(workspace), listener or Listener()) as folder:
         return load_model(folder / MODEL)
 
 

@@ -4,7 +4,7 @@ import json
 
 from pozzolan.assess.held_out import HeldOut, fails_against_baseline, fails_against_production
 from pozzolan.errors import PozzolanError
-from pozzolan.tracking.registry import RESULTS, Registry, Stage, Version
+from pozzolan.tracking.registry import RESULTS, WAS_PRODUCTION, Registry, Stage, Version
 from pozzolan.tracking.workspace import Workspace
 
 
@@ -26,21 +26,26 @@ def promote(
                 f"{version} fails the protocol gate: it was not scored on unseen mixes, so its error on a "
                 "new mix is unknown. Train it again with the default validation."
             )
-        failures = [] if "was_production" in version.tags else _failed_gates(registry, version)
+        failures = _failed_gates(registry, version)
         if failures and not force:
             raise PozzolanError(
                 f"{version} is not promoted: {'; and '.join(failures)}. --force overrides this."
             )
-        forced = {"forced_past": "; ".join(failures)} if failures else {}
-        return registry.move(version, stage, {**forced, "was_production": "true"})
+        moved = registry.move(version, stage, {"forced_past": "; ".join(failures)} if failures else {})
+        if moved.stage != stage:
+            raise PozzolanError(f"{moved} is not promoted: someone promoted another at the same moment.")
+        return moved
 
 
 def _failed_gates(registry: Registry, version: Version) -> list[str]:
-    new = _held_out(registry, version)
+    if version.stage == "Production" or WAS_PRODUCTION in version.tags:
+        return []
+    new, rival = _held_out(registry, version), registry.holder(version.name, "Production")
     failures = [fails_against_baseline(new)]
-    for other in registry.versions(version.name):
-        if other.stage == "Production" and other.number != version.number:
-            failures.append(fails_against_production(new, _held_out(registry, other)))
+    if rival:
+        failures.append(fails_against_production(new, _held_out(registry, rival)))
+    if registry.holder(version.name, "Production") != rival:  # a colleague promoted one meanwhile
+        return _failed_gates(registry, version)
     return [failure for failure in failures if failure]
 
 

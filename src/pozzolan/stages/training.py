@@ -1,27 +1,30 @@
 """Every stage in turn, from a user's data to a registered version."""
 
 import os
-import tempfile
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+import pandas as pd
 
 from pozzolan.data.compiling import Compiled
 from pozzolan.recipe import Recipe, Sampler
 from pozzolan.search.evaluation import Evaluation
-from pozzolan.search.workers import LocalWorkers, Workers
+from pozzolan.search.workers import Workers
 from pozzolan.stages.compile import compile_stage
 from pozzolan.stages.evaluate import evaluate_stage
 from pozzolan.stages.explain import explain_stage
 from pozzolan.stages.inspection import Data, read_data
-from pozzolan.stages.job import Job
+from pozzolan.stages.job import Job, open_workers
 from pozzolan.stages.listener import Listener
+from pozzolan.stages.provenance import keep_frame
 from pozzolan.stages.register import register_stage
 from pozzolan.stages.results import Results
 from pozzolan.stages.synthesize import synthesize_stage
 from pozzolan.stages.tune import tune_stage
+from pozzolan.tracking.faults import plain_faults
+from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.workspace import Workspace
 
 
@@ -54,6 +57,7 @@ def train(
     confidence_level: float | None = None,
     seed: int | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     workspace: str | os.PathLike = ".",
     listener: Listener | None = None,
     **decisions: Any,
@@ -61,6 +65,7 @@ def train(
     """Tunes, tests, explains and registers a model of `data`: files, a recipe's file or a DataFrame.
 
     `decisions` are keys of a recipe's `data` section, such as `target`, `ignore` and `source`.
+    `scheduler` is the address of a Dask cluster that does the fitting, in place of local `jobs`.
     """
     options = {
         "name": name,
@@ -72,15 +77,17 @@ def train(
         "intervals": {"confidence_level": confidence_level},
     }
     recipe, compiled = read_data(data, options)
-    with closing(LocalWorkers(jobs)) as workers:
+    with plain_faults(), closing(open_workers(jobs, scheduler)) as workers, scratch() as folder:
+        if isinstance(data, pd.DataFrame):
+            compiled = replace(compiled, paths=(keep_frame(data, folder),))
         return run_stages(recipe, compiled, Workspace(workspace), workers, listener or Listener())
 
 
 def run_stages(
     recipe: Recipe, compiled: Compiled, workspace: Workspace, workers: Workers, listener: Listener
 ) -> Trained:
-    with tempfile.TemporaryDirectory(prefix="pozzolan-") as folder:
-        results = Results(Path(folder))
+    with scratch() as folder:
+        results = Results(folder)
         job = Job(recipe, workspace, results, workers, listener)
         compile_stage(job, compiled)
         with job.turn():

@@ -2,12 +2,12 @@
 
 import hashlib
 import time
+from pathlib import Path
 
 import pandas as pd
 
-from pozzolan.search.archive import open_storage
 from pozzolan.search.study import Trial, pareto_front
-from pozzolan.search.tuning import Tuning, attach_archives, create_studies, fingerprint, tune
+from pozzolan.search.tuning import Tuning, attach_archives, attach_replay, create_studies, fingerprint, tune
 from pozzolan.stages.job import Job
 from pozzolan.stages.provenance import provenance_of, tags_of
 from pozzolan.stages.results import RunIds
@@ -22,9 +22,10 @@ def tune_stage(job: Job) -> None:
     search_key = hashlib.sha256((studies_key + search.model_dump_json()).encode()).hexdigest()[:12]
     log = SearchLog(job.workspace, recipe.name, search_key, tags_of(provenance_of(job)))
     with log.running():
-        with job.workspace.lock("store"):
-            storage = open_storage(job.workspace.studies_uri)
-            attach_archives(studies, storage, f"{recipe.name}/{studies_key}")
+        if search.replay:
+            attach_replay(studies, Tuning.load(Path(search.replay)))
+        else:
+            attach_archives(studies, job.workspace.open_studies(), f"{recipe.name}/{studies_key}")
         log.parent.log(
             params={"target": problem.data.schema.target.name, **search.model_dump(exclude_none=True)},
             metrics={"rows": len(problem.data), "mixes": problem.data.mix_count},

@@ -1,13 +1,13 @@
 """A saved model as an MLflow model, which carries its code and serves where Pozzolan is not installed."""
 
+import hashlib
 import shutil
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import mlflow.pyfunc
-from mlflow.entities import LoggedModelOutput
+from mlflow.entities import LoggedModel, LoggedModelOutput
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
 
@@ -15,6 +15,7 @@ from pozzolan.data.dataset import Dataset, decode
 from pozzolan.learn.storage import FORMAT_VERSION, installed_libraries
 from pozzolan.tracking.registry import RESULTS
 from pozzolan.tracking.runs import Run
+from pozzolan.tracking.scratch import scratch
 
 NOT_FOR_SERVING = ("__pycache__", "app", "bundled", "cli", "present", "search", "stages", "template")
 
@@ -22,10 +23,38 @@ NOT_FOR_SERVING = ("__pycache__", "app", "bundled", "cli", "present", "search", 
 def log_model(
     run: Run, name: str, saved: Path, params: Mapping[str, Any], results: Path | None = None
 ) -> str:
-    """Logs the model in the folder `saved`, with the `results` that vouch for it, and returns its id."""
+    """Logs the model in the folder `saved`, with the `results` that vouch for it, and returns its id.
+
+    A model that the run has logged already is not logged again.
+    """
+    ready = (each for each in _logged(run, "READY", f"source_run_id = '{run.id}'") if each.name == name)
+    earlier = next((each for each in ready if each.tags.get("model_hash") == model_hash(saved)), None)
+    model_id = earlier.model_id if earlier else _upload(run, name, saved, params, results)
+    outputs = run.client.get_run(run.id).outputs
+    if not outputs or model_id not in (each.model_id for each in outputs.model_outputs):
+        run.client.log_outputs(run.id, [LoggedModelOutput(model_id, 0)])
+    return model_id
+
+
+def model_hash(saved: Path) -> str:
+    return hashlib.sha256((saved / "model.json").read_bytes()).hexdigest()[:16]
+
+
+def discard_half_logged(run: Run, owner: str) -> None:
+    """The caller holds the name's lock, so any of this owner's models that is still pending was cut short."""
+    for model in _logged(run, "PENDING", "tags.model_hash != ''"):
+        if run.client.get_run(str(model.source_run_id)).data.tags.get("owner") == owner:
+            run.client.delete_logged_model(model.model_id)
+
+
+def _logged(run: Run, status: str, condition: str) -> list[LoggedModel]:
+    return run.client.search_logged_models([run.experiment], f"status = '{status}' AND {condition}")
+
+
+def _upload(run: Run, name: str, saved: Path, params: Mapping[str, Any], results: Path | None) -> str:
     data = Dataset.load(saved)
-    with tempfile.TemporaryDirectory() as scratch:
-        code, model, package = (Path(scratch, part) for part in ("pozzolan", "model", "package"))
+    with scratch() as folder:
+        code, model, package = (folder / part for part in ("pozzolan", "model", "package"))
         shutil.copytree(Path(__file__).parent.parent, code, ignore=shutil.ignore_patterns(*NOT_FOR_SERVING))
         shutil.copytree(saved, model)
         mlflow.pyfunc.save_model(
@@ -41,17 +70,18 @@ def log_model(
         if results:
             shutil.copytree(results, package / RESULTS)
         texts = {key: str(value) for key, value in params.items()}
-        model_id = run.client.create_logged_model(run.experiment, name, run.id, params=texts).model_id
+        tags = {"model_hash": model_hash(saved)}
+        model_id = run.client.create_logged_model(run.experiment, name, run.id, tags, texts).model_id
         run.client.log_model_artifacts(model_id, str(package))
     run.client.finalize_logged_model(model_id, "READY")
-    run.client.log_outputs(run.id, [LoggedModelOutput(model_id, 0)])
     return model_id
 
 
 def _signature(data: Dataset) -> ModelSignature:
     # Doubles even for whole numbers, or the server would refuse 162.5 where training only had 162.
     inputs = [
-        ColSpec("string" if column.categories else "double", column.name) for column in data.schema.inputs
+        ColSpec("string" if column.categories else "double", column.name, required=not column.optional)
+        for column in data.schema.inputs
     ]
     if data.schema.target.classes:
         outputs = [ColSpec("string", "prediction"), ColSpec("double", "probability")]

@@ -1,7 +1,6 @@
 """Registered versions: finding them, fetching their files, and moving them between stages."""
 
 import re
-import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -16,13 +15,15 @@ from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
 
 from pozzolan.errors import PozzolanError
 from pozzolan.tracking.runs import Run
-from pozzolan.tracking.workspace import Workspace
+from pozzolan.tracking.scratch import scratch
+from pozzolan.tracking.workspace import FORMAT_TAG, FORMAT_VERSION, Workspace
 
 Stage = Literal["Staging", "Production"]
 ALIASES: dict[Stage, str] = {"Production": "champion", "Staging": "challenger"}
 # Within a version's files: the model itself, and the results that vouch for it.
 MODEL = "data/model"
 RESULTS = "results"
+WAS_PRODUCTION = "was_production"
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ class Registry:
     def files(self, reference: Version | str) -> Iterator[Path]:
         """The folder of a version's model, or of the model at any MLflow URI, fetched if it is not local."""
         if isinstance(reference, Version):
+            if int(reference.tags.get(FORMAT_TAG, FORMAT_VERSION)) > FORMAT_VERSION:
+                raise PozzolanError(f"{reference} was made by a newer Pozzolan. Upgrade to open it.")
             reference = self._client.get_model_version_download_uri(reference.name, str(reference.number))
         elif reference.startswith("models:/m-"):
             reference = self._client.get_logged_model(reference.removeprefix("models:/")).artifact_location
@@ -81,8 +84,8 @@ class Registry:
         if isinstance(repository, LocalArtifactRepository):
             yield Path(repository.artifact_dir)
         else:
-            with tempfile.TemporaryDirectory() as folder:
-                yield Path(repository.download_artifacts("", folder))
+            with scratch() as folder:
+                yield Path(repository.download_artifacts("", str(folder)))
 
     def made_by(self, name: str, run: Run, digest: str) -> Version | None:
         """The version that this run has already made of this very model."""
@@ -97,24 +100,57 @@ class Registry:
             if error.error_code != "RESOURCE_ALREADY_EXISTS":
                 raise
         source = self._client.get_logged_model(model_id).artifact_location
-        return _version(
-            self._client.create_model_version(name, source, run.id, dict(tags), model_id=model_id)
-        )
+        tags = {**tags, FORMAT_TAG: str(FORMAT_VERSION)}
+        return _version(self._client.create_model_version(name, source, run.id, tags, model_id=model_id))
+
+    def holder(self, name: str, stage: Stage) -> Version | None:
+        return next((each for each in self.versions(name) if each.stage == stage), None)
 
     def move(self, version: Version, stage: Stage, tags: Mapping[str, str]) -> Version:
-        """Archives whatever was in that stage. The aliases follow the stages, so both kinds of URI agree."""
-        name, number = version.name, str(version.number)
-        with warnings.catch_warnings(action="ignore", category=FutureWarning):  # stages are deprecated
-            self._client.transition_model_version_stage(name, number, stage, archive_existing_versions=True)
+        """Archives whatever was in that stage. The aliases follow the stages, so both kinds of URI agree.
+
+        Tags go first, so that a kill cannot lose them. Any later move mends aliases that a kill left behind.
+        """
+        name = version.name
         for key, value in tags.items():
-            self._client.set_model_version_tag(name, number, key, value)
-        versions = self.versions(name)
-        for each_stage, alias in ALIASES.items():
-            if holder := next((each for each in versions if each.stage == each_stage), None):
-                self._client.set_registered_model_alias(name, alias, str(holder.number))
+            self._client.set_model_version_tag(name, str(version.number), key, value)
+        if serving := self.holder(name, "Production"):
+            self._client.set_model_version_tag(name, str(serving.number), WAS_PRODUCTION, "true")
+        self._transition(version, stage)
+        # No lock covers other machines. Whoever writes last looks again, so all ends up in agreement.
+        for each in ALIASES:
+            while self._mend(name, each):
+                pass
+        return next(each for each in self.versions(name) if each.number == version.number)
+
+    def _mend(self, name: str, stage: Stage) -> bool:
+        """Leaves the newest version in the stage, and the alias on it. True if that changed anything."""
+        alias, before = ALIASES[stage], self._aliased(name, stage)
+        holders = [each for each in self.versions(name) if each.stage == stage]
+        for surplus in holders[1:]:
+            self._transition(surplus, "Archived")
+        wanted = str(holders[0].number) if holders else None
+        if wanted == before:
+            return len(holders) > 1
+        try:
+            if wanted:
+                self._client.set_registered_model_alias(name, alias, wanted)
             else:
                 self._client.delete_registered_model_alias(name, alias)
-        return next(each for each in versions if each.number == version.number)
+        except MlflowException:
+            if self._aliased(name, stage) == before:  # otherwise a colleague wrote it at the same moment
+                raise
+        return True
+
+    def _aliased(self, name: str, stage: Stage) -> str | None:
+        number = self._client.get_registered_model(name).aliases.get(ALIASES[stage])
+        return number and str(number)
+
+    def _transition(self, version: Version, stage: str) -> None:
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):  # stages are deprecated
+            self._client.transition_model_version_stage(
+                version.name, str(version.number), stage, archive_existing_versions=stage in ALIASES
+            )
 
     def _search(self, name: str) -> list[Version]:
         if not re.fullmatch(r"[\w.-]+", name):

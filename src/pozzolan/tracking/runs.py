@@ -56,6 +56,10 @@ class Run:
     def log_files(self, folder: Path, under: str) -> None:
         self.client.log_artifacts(self.id, str(folder), under)
 
+    def fetch_files(self, under: str, folder: Path) -> Path:
+        """Copies them into the folder, and returns where they are."""
+        return Path(self.client.download_artifacts(self.id, under, str(folder)))
+
     def log_datasets(self, datasets: Mapping[str, Dataset], context: str, under: str) -> None:
         """`under` is where among the run's artifacts their files are."""
         inputs = [

@@ -10,6 +10,7 @@ from pozzolan.tracking.workspace import Workspace
 
 STATUSES = {"complete": "FINISHED", "pruned": "KILLED", "failed": "FAILED"}
 METRICS_PER_FOLD = 3
+HALF_WRITTEN = "half_written"
 
 
 class SearchLog:
@@ -22,9 +23,11 @@ class SearchLog:
         client, experiment = workspace.client, workspace.experiment(name)
         ours = f"tags.owner = '{workspace.owner}'"
         for run in list(find_runs(client, experiment, f"{ours} and attributes.status = 'RUNNING'")):
+            if run.data.tags.get("level") == "trial":
+                client.set_tag(run.info.run_id, "state", HALF_WRITTEN)
             client.set_terminated(run.info.run_id, "KILLED")
-            if run.data.tags["level"] == "trial":
-                client.delete_run(run.info.run_id)  # half written, and written again when it is replayed
+        for run in list(find_runs(client, experiment, f"{ours} and tags.state = '{HALF_WRITTEN}'")):
+            client.delete_run(run.info.run_id)  # it is written again when it is replayed
         self._tags = {**tags, "owner": workspace.owner}
         earlier = next(iter(find_runs(client, experiment, f"{ours} and tags.search = '{key}'")), None)
         if earlier and "version" not in earlier.data.tags:
@@ -54,6 +57,7 @@ class SearchLog:
             self.studies[study] = self.parent.child(
                 f"{trial.study} ({trial.partition})", {**self._tags, "level": "study", "study": study}
             )
+        if not trial.number:
             self.studies[study].log(params=shared)
         outcome = trial.outcome
         tags = {**self._tags, "level": "trial", "trial": key, "state": outcome.state}

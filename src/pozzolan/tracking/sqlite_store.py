@@ -1,6 +1,7 @@
-"""A workspace's own MLflow store: made all at once, and still right after its folder has moved."""
+"""A workspace's own stores: made all at once, and still right after their folder has moved."""
 
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -26,18 +27,25 @@ def artifact_root(database: Path) -> str:
     return (database.parent / ARTIFACTS).as_uri()
 
 
-def create(database: Path, lock: FileLock) -> None:
+def create(database: Path, lock: FileLock, build: Callable[[str], None]) -> None:
     """Built under another name, because a store whose migrations were cut short never opens again."""
     with lock:
         if database.exists():
             return
         draft = database.with_name(f"{database.name}.new")
-        for leftover in ("-wal", "-shm", ".new", ".new-journal"):
+        for leftover in ("-wal", "-shm", ".new", ".new-journal", ".new-wal", ".new-shm"):
             database.with_name(database.name + leftover).unlink(missing_ok=True)
-        engine = create_engine(sqlite_uri(draft))
-        _initialize_tables(engine)
-        engine.dispose()
+        database.parent.mkdir(parents=True, exist_ok=True)
+        build(sqlite_uri(draft))
+        with closing(sqlite3.connect(draft)) as connection:
+            connection.execute("PRAGMA journal_mode=WAL")  # readers and a writer do not wait for each other
         draft.rename(database)
+
+
+def build_tracking(uri: str) -> None:
+    engine = create_engine(uri)
+    _initialize_tables(engine)
+    engine.dispose()
 
 
 def follow_move(database: Path) -> None:

@@ -1,21 +1,34 @@
 """A folder with its stores, or with a team's when the environment names them."""
 
 import hashlib
+import logging
 import os
-import re
 import socket
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 from mlflow import MlflowClient
-from sqlalchemy import make_url
+from mlflow.exceptions import MlflowException
+from sqlalchemy import create_engine, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from pozzolan.errors import PozzolanError
 from pozzolan.tracking import sqlite_store
+from pozzolan.tracking.passwords import check_password, hide_passwords, without_passwords
+
+if TYPE_CHECKING:
+    from optuna.storages import RDBStorage
 
 FORMAT_VERSION = 1
 FORMAT_TAG = "pozzolan.format_version"
+
+for handler in logging.getLogger("mlflow").handlers:
+    handler.addFilter(hide_passwords)
+# These log a traceback for each error that they go on to raise.
+for logger in ("mlflow.store.db.utils", "sqlalchemy.pool"):
+    logging.getLogger(logger).setLevel(logging.CRITICAL)
 
 
 class Workspace:
@@ -29,6 +42,8 @@ class Workspace:
             self.tracking_uri = sqlite_store.sqlite_uri(self.database)
         own_studies = sqlite_store.sqlite_uri(self.root / "optuna.db")
         self.studies_uri = os.environ.get("OPTUNA_STORAGE") or own_studies
+        check_password("MLFLOW_TRACKING_URI", self.tracking_uri)
+        check_password("OPTUNA_STORAGE", self.studies_uri)
 
     @cached_property
     def client(self) -> MlflowClient:
@@ -40,15 +55,31 @@ class Workspace:
                     "or change to the folder that has mlflow.db."
                 )
             sqlite_store.follow_move(self.database)
+        elif not self.server:
+            _check_database("MLFLOW_TRACKING_URI", self.tracking_uri)
         return MlflowClient(self.tracking_uri, self.tracking_uri)
 
     def create(self) -> None:
         if self.database:
-            sqlite_store.create(self.database, self.lock("store"))
+            with (lock := self.lock("store")):
+                sqlite_store.create(self.database, lock, sqlite_store.build_tracking)
+                self.client.get_experiment("0")  # the first client writes it, and two would clash
+
+    def open_studies(self) -> "RDBStorage":
+        from pozzolan.search.archive import open_storage  # loads the learners
+
+        if self.studies_uri.startswith("sqlite:///"):
+            database = self.root / str(make_url(self.studies_uri).database)
+            sqlite_store.create(database, self.lock("store"), lambda uri: open_storage(uri).engine.dispose())
+            return open_storage(sqlite_store.sqlite_uri(database))
+        _check_database("OPTUNA_STORAGE", self.studies_uri)
+        with self.lock("store"):
+            return open_storage(self.studies_uri)
 
     def lock(self, name: str) -> FileLock:
         """Held by one process at a time, and freed by the system however that process ends."""
-        return FileLock(self.root / ".pozzolan" / f"{name}.lock")
+        beside = self.database.parent if self.database else self.root  # other folders may name the same file
+        return FileLock(beside / ".pozzolan" / f"{name}.lock")
 
     @property
     def identity(self) -> str:
@@ -75,7 +106,12 @@ class Workspace:
             if self.database:
                 tags[sqlite_store.ROOT_TAG] = sqlite_store.artifact_root(self.database)
                 location = f"{tags[sqlite_store.ROOT_TAG]}/{name}"
-            return self.client.create_experiment(name, location, tags)
+            try:
+                return self.client.create_experiment(name, location, tags)
+            except MlflowException:
+                if found := self.client.get_experiment_by_name(name):  # a colleague has just made it
+                    return found.experiment_id
+                raise
 
     def link(self, run_id: str) -> str:
         """Where the MLflow UI shows a run among the others of its experiment."""
@@ -87,4 +123,25 @@ class Workspace:
     def server(self) -> str | None:
         """The address of the team's server, if there is one, without any password."""
         is_remote = self.tracking_uri.startswith("http")
-        return re.sub(r"://[^/]*@", "://", self.tracking_uri).rstrip("/") if is_remote else None
+        return without_passwords(self.tracking_uri).rstrip("/") if is_remote else None
+
+
+def _check_database(setting: str, uri: str) -> None:
+    """One attempt to connect. MLflow would go on trying a wrong password for two minutes."""
+    where = f"{setting} is {without_passwords(uri)}"
+    try:
+        engine = create_engine(uri)
+        engine.connect().close()
+        engine.dispose()
+    except ImportError as error:
+        raise PozzolanError(
+            f"{where}, whose driver is missing ({error}). For PostgreSQL, run "
+            "pip install 'pozzolan[postgres]' and begin the URI with postgresql+psycopg://"
+        ) from None
+    except (ArgumentError, ValueError):
+        server = "http://HOST:5000 or " * (setting == "MLFLOW_TRACKING_URI")
+        raise PozzolanError(
+            f"{where}, but should be like {server}postgresql+psycopg://HOST/DATABASE."
+        ) from None
+    except DBAPIError as error:
+        raise PozzolanError(f"{where}, which cannot be used: {str(error.orig).splitlines()[0]}") from None

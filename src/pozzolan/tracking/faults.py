@@ -1,0 +1,76 @@
+"""What went wrong with a disk or a store, in a sentence and with no password."""
+
+import os
+import re
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import requests
+from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import InterfaceError, OperationalError, ProgrammingError
+
+from pozzolan.errors import PozzolanError
+from pozzolan.tracking.passwords import without_passwords
+
+# By their words, because shutil, Arrow and XGBoost pass on nothing else.
+FULL_DISK = re.compile("No space left|not enough space|disk is full|quota exceeded|File too large")
+REFUSALS = (401, 403)
+RESUME = "then run the same command again. Finished trials are kept."
+
+
+@contextmanager
+def plain_faults() -> Iterator[None]:
+    """Faults of the surroundings become a PozzolanError. Any other error is a bug, and passes as it is."""
+    try:
+        yield
+    except Exception as error:
+        causes = list(_causes(error))
+        if any(isinstance(cause, KeyboardInterrupt) for cause in causes):
+            raise KeyboardInterrupt from None  # some libraries wrap it, and more so while they are imported
+        if not isinstance(error, PozzolanError) and (message := _describe(causes)):
+            raise PozzolanError(without_passwords(message)) from None
+        raise
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _describe(causes: list[BaseException]) -> str | None:
+    def first(*kinds: type[BaseException]) -> BaseException | None:
+        return next((cause for cause in causes if isinstance(cause, kinds)), None)
+
+    tracking = os.environ.get("MLFLOW_TRACKING_URI", "")
+    from_mlflow = first(MlflowException)
+    if tracking.startswith("http") and (from_mlflow or first(requests.RequestException)):
+        return _describe_server(tracking, causes)
+    if any(FULL_DISK.search(str(cause)) for cause in causes):
+        return f"The disk is full. Free some space in the workspace or in {tempfile.gettempdir()}, {RESUME}"
+    if local := first(sqlite3.DatabaseError):
+        return (
+            f"The workspace's mlflow.db or optuna.db cannot be used: {local}. "
+            f"See that its disk is not full and may be written to, {RESUME}"
+        )
+    if remote := first(OperationalError, InterfaceError, ProgrammingError):
+        setting = "MLFLOW_TRACKING_URI" if from_mlflow else "OPTUNA_STORAGE"
+        reason = str(getattr(remote, "orig", remote)).splitlines()[0]
+        return f"The database that {setting} names cannot be used: {reason}. Put that right, {RESUME}"
+    if denied := first(PermissionError):
+        return f"{denied}. Work in a folder that you may write to."
+    return None
+
+
+def _describe_server(uri: str, causes: list[BaseException]) -> str:
+    server = f"The MLflow server at {uri}"
+    statuses = {cause.get_http_status_code() for cause in causes if isinstance(cause, MlflowException)}
+    statuses |= {getattr(getattr(cause, "response", None), "status_code", None) for cause in causes}
+    if statuses.intersection(REFUSALS):
+        return f"{server} refuses this request. Check your user name, password and rights there, {RESUME}"
+    reason = " ".join(str(causes[-1]).split())[:300]
+    if any(isinstance(cause, requests.ConnectionError | requests.Timeout) for cause in causes):
+        return f"{server} does not answer ({reason}). Check that it is running, {RESUME}"
+    return f"{server} answers with an error ({reason}). Look at its log, its disk and its database, {RESUME}"
