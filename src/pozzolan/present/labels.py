@@ -99,7 +99,7 @@ def _letters_in(text: str, width: int) -> int:
 def family_name(name: str) -> str:
     """A family, a study of one or the blend, as a paper would write it."""
     family = name.removesuffix("_pareto")
-    return _FAMILIES.get(family, family.replace("_", " ").capitalize()) + ", Pareto" * (family != name)
+    return _FAMILIES.get(family, family.replace("_", " ").capitalize()) + " (Pareto)" * (family != name)
 
 
 def listed(items: Sequence[str], most: int = 20) -> str:

@@ -1,6 +1,7 @@
 """The table that the model learned from."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from pozzolan.data.audit import LISTED_ROWS
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.inspection import Finding
 from pozzolan.data.schema import Column, Target
 from pozzolan.present.charts import labels_in, matrix, name_categories, panels
 from pozzolan.present.labels import axis_label, name_of, names_of, unit_of
@@ -44,11 +47,7 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
             correlation_matrix(correlations(data, numeric)),
             correlations(data, range(len(columns_of(data)))).reset_index(names="Column"),
         )
-    findings = [
-        (each.message, each.count or None, "left out" if each.excluded else "kept" * bool(each.count), where)
-        for each in inspection.findings
-        for where in [", ".join(each.rows[:5]) + ", …" * (each.count > 5)]
-    ]
+    findings = [(each.message, each.count or None, fate(each), _where(each)) for each in inspection.findings]
     findings += [(f"Not an input: '{each.name}' {each.reason}.", None, "", "") for each in inspection.ignored]
     findings += [(note, None, "", "") for note in inspection.notes]
     yield Exhibit(
@@ -59,6 +58,17 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
         if findings
         else None,
     )
+
+
+def fate(finding: Finding) -> str:
+    return "left out" if finding.excluded else "kept" if finding.count else ""
+
+
+def _where(finding: Finding) -> str:
+    """As in "a.csv: 2, 7; b.csv: 3"."""
+    by_file = groupby((row.rpartition(":") for row in finding.rows), key=lambda parts: parts[0])
+    text = "; ".join(f"{file}: {', '.join(line for *_, line in rows)}" for file, rows in by_file)
+    return text + ", …" * (len(finding.rows) == LISTED_ROWS < finding.count)
 
 
 def drawn_columns(evidence: Evidence) -> tuple[list[int], str]:

@@ -1,6 +1,7 @@
 """Which inputs the model leans on, and how its prediction follows them."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from pozzolan.assess.effects import dependence, output_ranges, some_rows, sweep
 from pozzolan.assess.impurity import impurity_importance
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.mixes import find_mixes
 from pozzolan.data.schema import Role
 from pozzolan.learn.model import Model
 from pozzolan.present.charts import panels, ranked_bars, scale_x
@@ -62,14 +64,16 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
             two_way(data, surfaces, label.replace("\n", " ")),
         )
     if data.schema.age in evidence.ranked:
-        rows = well_tested_mixes(evidence.model)
-        origins = ", ".join(evidence.model.data.origins[rows])
+        # By composition alone: a leaky protocol splits mixes, and a label may join unlike batches.
+        tested = replace(data, mixes=find_mixes(data.schema, data.X))
+        rows = well_tested_mixes(tested)
+        origins = ", ".join(data.origins[rows])
         yield Exhibit(
             "age",
             "Prediction against age",
             f"Some of the mixes tested at most ages ({origins}). The model learned from their results, "
             "so this shows the shape of its curves and not its accuracy.",
-            age_curves(evidence.model, rows),
+            age_curves(evidence.model, tested, rows),
         )
 
 
@@ -107,9 +111,8 @@ def _importances(evidence: Evidence) -> Iterator[Exhibit]:
     )
 
 
-def well_tested_mixes(model: Model) -> np.ndarray:
+def well_tested_mixes(data: Dataset) -> np.ndarray:
     """A row each of a low, a middling and a high mix, from the quarter that were tested at most ages."""
-    data = model.data
     rows = pd.DataFrame({"row": range(len(data)), "age": data.X[:, data.schema.age], "y": data.y})
     mixes = rows.groupby(data.mixes).agg({"row": "first", "age": "nunique", "y": "mean"})
     ranked = mixes[mixes["age"] >= mixes["age"].quantile(0.75)].sort_values("y")["row"].to_numpy()
@@ -151,8 +154,8 @@ def two_way(data: Dataset, surfaces: Surfaces, label: str) -> Figure:
 
 
 @styled()
-def age_curves(model: Model, rows: np.ndarray) -> Figure:
-    data, age = model.data, model.schema.positions(Role.AGE)[0]
+def age_curves(model: Model, data: Dataset, rows: np.ndarray) -> Figure:
+    age = model.schema.positions(Role.AGE)[0]
     figure, grid = panels(len(rows), height=2.9, sharey=True)
     for axes, row in zip(grid, rows, strict=True):
         draw_over_age(axes, model, data.X[row])

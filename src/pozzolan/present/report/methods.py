@@ -38,6 +38,8 @@ def _data(evidence: Evidence) -> Iterator[str]:
         if is_leaky
         else "Rows that differ only in age or test conditions were one mix, and every split kept mixes whole."
     )
+    if not is_leaky and (label := evidence.recipe.data.mix):
+        yield f"Rows with the same '{label}' were one mix too."
     if len(evidence.tuning.selections) > 1:
         yield (
             f"Each of {FOLDS} outer folds was held out in turn from a search of its own, and a last search "
@@ -62,6 +64,8 @@ def _search(evidence: Evidence) -> Iterator[str]:
     terms = [term for member in evidence.model.members.values() for term in member.wrapping.features.terms]
     if any(term.under for term in terms):
         yield "The learners also saw ratios of the ingredients."
+    if any(member.wrapping.trend for member in evidence.model.members.values()):
+        yield "Ensembles of trees learned the residuals of a linear trend."
     shares = [f"{family_name(name)} ({share:.0%})" for name, share in evaluation.weights.items()]
     winner = f"a weighted mean of {listed(shares)}" if len(shares) > 1 else family_name(evaluation.winner)
     yield f"Cross-validation chose {winner}, which was refitted on all rows after testing."
@@ -76,7 +80,7 @@ def _search(evidence: Evidence) -> Iterator[str]:
 def _test(evidence: Evidence) -> Iterator[str]:
     evaluation = evidence.evaluation
     scores = [
-        f"{evidence.metric_label(name)} {number(value)} [{', '.join(map(number, span))}]"
+        f"{evidence.metric_label(name)} = {number(value)} [{', '.join(map(number, span))}]"
         for name, value in list(evaluation.test.items())[:3]
         if (span := evaluation.test_intervals.get(name))
     ]

@@ -88,4 +88,7 @@ def _keep(exhibit: Exhibit, folder: Path) -> Shown:
 
 
 def _cell(value: object) -> str:
-    return number(value) if isinstance(value, float) else "" if value is None else str(value)
+    if isinstance(value, float):
+        # Trailing zeros keep a column's digits in line, but an exact whole number needs none.
+        return f"{value:#.3g}" if 1e-3 < abs(value) < 99.9 and value % 1 else number(value)
+    return "" if value is None else str(value)

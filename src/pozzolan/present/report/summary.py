@@ -9,12 +9,13 @@ from pozzolan.assess.held_out import fails_against_baseline
 from pozzolan.assess.wording import HELD_OUT, LABELS
 from pozzolan.data.schema import Column
 from pozzolan.present.labels import amount, before_numbers, listed, names_of, number, unit_of
+from pozzolan.present.report.data import fate
 from pozzolan.present.report.evidence import Evidence
 
 MOST_RANGES, MOST_DRIVERS, MOST_FINDINGS = 10, 4, 5
 CLEAR_TREND = 0.6  # rank correlation of an input with its SHAP values
 FAULTS = {
-    "dips_with_age": "the prediction dips somewhere as the age grows",
+    "dips_with_age": "growing older at some point lowers the prediction",
     "rises_with_water": "5% more water alone raises the prediction",
 }
 
@@ -109,14 +110,13 @@ def _drivers(evidence: Evidence) -> Iterator[str]:
     )
     for name, share in winner.faults.items():
         if share >= 0.01:
-            yield f"Unlike real concrete, for {share:.0%} of the held-out mixes {FAULTS[name]}."
+            yield f"Unlike in real concrete, {FAULTS[name]} for {share:.0%} of the held-out mixes."
 
 
 def _findings(evidence: Evidence) -> Iterator[str]:
     findings = evidence.inspection.findings
     for each in findings[:MOST_FINDINGS]:
-        rows = f" Rows {'left out' if each.excluded else 'concerned, and kept'}: {each.count:,}."
-        yield each.message + rows * bool(each.count)
+        yield each.message + f" ({each.count:,} of the rows, {fate(each)}.)" * bool(each.count)
     if len(findings) > MOST_FINDINGS:
         yield f"The audit below lists {len(findings) - MOST_FINDINGS} more."
     if not findings:

@@ -10,9 +10,9 @@ from pozzolan.present.charts import dots
 from pozzolan.present.report.data import correlations, drawn_columns, histograms
 from pozzolan.present.report.evidence import Evidence, Exhibit
 from pozzolan.present.style import GREY, new_figure, styled
-from pozzolan.search.expansions import Verdict
+from pozzolan.search.expansions import Diet, Verdict
 
-DIETS = {"real": "Real rows", "synthetic": "Synthetic rows", "both": "Both"}
+DIETS: dict[Diet, str] = {"real": "Real rows", "synthetic": "Synthetic rows", "both": "Both"}
 
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
@@ -58,8 +58,8 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
 
 def verdict_table(verdict: Verdict, loss: str) -> pd.DataFrame:
     rows = []
-    for diet, value in verdict.losses.items():
-        row = {"Trained on": DIETS[diet], loss: value}
+    for diet, name in DIETS.items():
+        row = {"Trained on": name, loss: verdict.losses[diet]}
         if change := verdict.differences.get(diet):
             row |= {"Change": change.value, "95% from": change.low, "95% to": change.high}
         rows.append(row)
