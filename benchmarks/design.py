@@ -1,6 +1,6 @@
 """Mix design: the search against random sampling, and the design rule against held-out measurements.
 
-    python benchmarks/design.py FOLDER [--trials 4] [--random 1000000]
+    python benchmarks/design.py FOLDER [--trials 2] [--random 1000000]
 
 FOLDER has hpc.csv and boxcrete.csv, each with a `fold` column that keeps mixes whole.
 """
@@ -115,7 +115,7 @@ def backtest(name, judged):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--trials", type=int, default=4, help="per family, for each model")
+    parser.add_argument("--trials", type=int, default=2, help="per family, for each model")
     parser.add_argument("--random", type=int, default=1_000_000, help="feasible mixes to sample")
     options = parser.parse_args()
     for name in TABLES:

@@ -97,6 +97,7 @@ def design(
         for title, table in tables.items():
             print(f"\n{title}\n")
             show_table(list(table), table.itertuples(index=False))
+    if output:  # so that the table carries it when it is saved apart from the notes
         print(f"\n{design_tables.caution(found)}")
 
 

@@ -14,11 +14,10 @@ from pozzolan.data.schema import BINDERS, Column, Role, Schema
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign.ingredients import Ingredients
 from pozzolan.mixdesign.materials import kind_of
+from pozzolan.mixdesign.precedent import kindred, usual_row, volume_to_fill
 from pozzolan.mixdesign.request import Limit, Request, Span, position_of
 from pozzolan.mixdesign.space import Space
 
-USUAL_MISS = 0.05  # of a cubic metre, by tested mixes under default densities
-GREATEST_MISS = 0.3
 _AIR = re.compile(r"(?<![a-z])air(?![a-z])|luftgehalt|含气|空気|공기", re.IGNORECASE)
 
 
@@ -62,11 +61,19 @@ def build_space(
             high[each.position] = 0
     held = [i for i in rows if i not in (*parts.positions, *derived, schema.age)]
     held = [i for i in held if i not in limits or i == air_column(schema)]
-    low[held] = high[held] = _usual(data, held, {i: Span(low[i], high[i]) for i in limits})
-    if told := [i for i in held if not np.isnan(low[i])]:
+    usual = usual_row(data, parts, held, limits, request.air)
+    low[held] = high[held] = np.clip(usual[held], low[held], high[held])
+    if held:
         values = decode(schema, low[None]).iloc[0]
-        listed = "; ".join(f"{schema.names[i]} = {values.iloc[i]}" for i in told)
+        listed = "; ".join(
+            f"{schema.names[i]} = {'blank' if np.isnan(low[i]) else values.iloc[i]}" for i in held
+        )
         notes.append(f"Held as is usual in the tested mixes, unless you --fix them: {listed}.")
+    kin = kindred(data, np.where(low == high, low, np.nan))
+    for i in parts.positions:
+        if i not in limits and high[i] > 0 and not (kin.X[:, i] > 0).any():
+            high[i] = low[i] = 0
+            notes.append(f"{schema.names[i]} is left out, as it is from every tested mix of this kind.")
     notes += [f"{schema.names[each.column]} is worked out as {each.words(schema)}." for each in formulas]
     still = [i for i in (*derived, schema.age) if i is not None]
     high[still] = low[still]
@@ -78,7 +85,7 @@ def build_space(
     low, high = np.where(is_wide, inward(low, 1), low), np.where(is_wide, inward(high, -1), low)
     least = np.where(is_wide & (least <= high), inward(least, 1), -np.inf)
     air = air_column(schema)
-    solids, note = _solids(data, parts, request.air if air is None else low[air])
+    solids, note = volume_to_fill(kin, parts, request.air if air is None or np.isnan(low[air]) else low[air])
     water_binder, replacement = (
         Span() if limit is None else Span.of(name, limit)
         for name, limit in (("w/b", request.water_binder), ("replacement", request.replacement))
@@ -130,37 +137,3 @@ def _leave_out(column: Column, low: float, limit: Span | None) -> str:
     if low > 0 or (limit and limit.high > 0):
         raise PozzolanError(f"{lack}, and the mix needs it: {remedy}.")
     return f"{lack}, so it is left out. To use it, {remedy}."
-
-
-def _usual(data: Dataset, held: list[int], limits: dict[int, Span]) -> np.ndarray:
-    """The commonest combination, since inputs such as a fibre's type and length only make sense together."""
-    if not held:
-        return np.empty(0)
-    rows = pd.DataFrame(data.X)
-    met = sum((rows[i].between(*span) * 1 for i, span in limits.items()), pd.Series(0, rows.index))
-    alike = rows[met == met.max()][held]
-    usual = alike.iloc[alike.groupby(held, dropna=False)[held[0]].transform("size").argmax()]
-    is_label = [bool(data.schema.inputs[i].categories) for i in held]
-    # A blank would make `predict` warn, and the model reads a blank number as the mean.
-    typical = rows[held].mode().iloc[0].where(is_label, rows[held].mean().map(lambda x: float(f"{x:.4g}")))
-    return np.array([np.clip(value, *limits.get(i, Span())) for i, value in usual.fillna(typical).items()])
-
-
-def _solids(data: Dataset, parts: Ingredients, air: float) -> tuple[float, str]:
-    """The volume to fill. Where no tested mix comes near a cubic metre, the densities must be wrong."""
-    X = data.X[np.unique(data.mixes, return_index=True)[1]]
-    unknown = [each.position for each in parts.each if not each.is_known]
-    volumes = parts.volume(X[~(X[:, unknown] > 0).any(axis=1)]) + air / 100
-    if not len(volumes):
-        names = listing([data.schema.names[i] for i in unknown])
-        raise PozzolanError(f"Every tested mix has one of {names}. Give their constants with --materials.")
-    typical = float(np.median(volumes))
-    found = f"With these densities and {air:g}% air, the median tested mix fills {typical:.3f} m3"
-    if abs(typical - 1) <= USUAL_MISS or np.mean(abs(volumes - 1) <= USUAL_MISS / 2) >= 0.25:
-        return 1 - air / 100, f"{found}, and each proposal 1 m3."
-    if abs(typical - 1) > GREATEST_MISS:
-        raise PozzolanError(f"{found}, so the model's inputs are not a whole mix in masses per volume.")
-    return typical - air / 100, (
-        f"{found}. So a density is wrong or an ingredient is not listed, and the proposals fill as much as "
-        "that mix does. Give the true specific gravities with --materials, or the air with --air."
-    )

@@ -82,10 +82,6 @@ class DesignProblem:
         strengths, strength_notes = requirements.strengths(data, request, space)
         rules = tuple(requirements.rules(data.schema, request, space, limits))
         notes += strength_notes
-        if not any(read_header(side.model.schema.target.name).has("result.slump") for side in sides):
-            notes.append(
-                "Workability was not checked. A model of slump can do that: --require MODEL=LOW:HIGH."
-            )
         problem = cls(model, request, space, limits, tuple(strengths), rules, sides, tuple(notes))
         used = [each for each in parts.each if space.high[each.position] > 0 and each.role != Role.WATER]
         if problem.is_priced and (
@@ -97,6 +93,10 @@ class DesignProblem:
     @property
     def is_priced(self) -> bool:
         return any(each.material.price is not None for each in self.space.ingredients.each)
+
+    @property
+    def checks_workability(self) -> bool:
+        return any(read_header(side.model.schema.target.name).has("result.slump") for side in self.sides)
 
     def at_age(self, X: np.ndarray, days: float | None) -> np.ndarray:
         schema = self.model.schema

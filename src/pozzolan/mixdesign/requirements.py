@@ -138,7 +138,7 @@ def _specimen(schema: Schema, request: Request, space: Space) -> Literal["cube",
             f"The codes need a compressive strength with a unit, and the model predicts {target.name!r}. "
             "If only its unit is missing, train again with --unit COL=MPa."
         )
-    held = (shapes[int(space.low[i])] for i, shapes in _specimen_columns(schema).items())
+    held = (shapes[int(space.low[i])] for i, shapes in _specimen_columns(schema).items() if space.low[i] >= 0)
     known = "cylinder" if target.conversion else target.specimen or next(filter(None, held), None)
     if known and request.specimen not in (None, known):
         raise PozzolanError(f"The model's strengths are of {known}s, not {request.specimen}s.")

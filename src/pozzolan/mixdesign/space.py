@@ -35,7 +35,7 @@ class Space:
     def repair(self, X: np.ndarray) -> np.ndarray:
         """Mixes near these rows that can be weighed out and, where the bounds allow, fill the volume."""
         X = np.clip(np.where(np.isnan(X), self.low, X), self.low, self.high)
-        X = np.where(self.least > X, self.least * (self.least / 2 <= X), X)
+        X = np.where(self.least > X, np.where(self.least / 2 <= X, self.least, 0), X)
         self._keep_ratios(X)
         stone = self.ingredients.having(*AGGREGATES)
         # The aggregates take up the slack, and the paste whatever they cannot.

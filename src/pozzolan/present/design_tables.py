@@ -24,6 +24,8 @@ def headline(design: Design) -> str:
 def caution(design: Design) -> str:
     """A search exploits a model's errors, and shows it most where it promises more than was measured."""
     general = "These are proposals for trial batches, not certified designs."
+    if not design.problem.checks_workability:
+        general += " Workability was not checked, which takes a model of slump (--require)."
     mixes, age = design.mixes, design.problem.model.schema.age
     is_short = mixes["nearest_measured"] < design.problem.strengths[-1].lower
     if age is not None:

@@ -13,6 +13,7 @@ from pozzolan.mixdesign.problem import DesignProblem, SideModel
 from pozzolan.mixdesign.proposals import Design, propose
 from pozzolan.mixdesign.request import Limit, Request, Span
 from pozzolan.present.design_plots import design_front
+from pozzolan.present.design_tables import caution
 from pozzolan.present.style import save_figure
 from pozzolan.stages.listener import Listener
 from pozzolan.stages.prediction import load
@@ -58,6 +59,7 @@ def design(
         witness.note(note)
     listener.progress("Searching for mixes")
     found = propose(problem)
+    witness.note(caution(found))
     if isinstance(model, str):
         listener.note(f"Logged with its plot: {_log(found, model, witness.notes, Workspace(workspace))}")
     return found
