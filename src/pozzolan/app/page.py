@@ -1,0 +1,35 @@
+"""The page: a choice of model above four tabs."""
+
+import gradio as gr
+
+from pozzolan.app.design_tab import design_tab
+from pozzolan.app.desk import Desk
+from pozzolan.app.file_tab import file_tab
+from pozzolan.app.predict_tab import predict_tab
+from pozzolan.app.train_tab import train_tab
+
+TABS = {"Predict": predict_tab, "File": file_tab, "Train": train_tab, "Design": design_tab}
+DAY = 24 * 3600
+
+
+def build_page(desk: Desk) -> gr.Blocks:
+    with gr.Blocks(title="Pozzolan", analytics_enabled=False, delete_cache=(DAY, DAY)) as page:
+        with gr.Row(equal_height=True):
+            gr.HTML(
+                "<h1>Pozzolan</h1><p>Predict concrete, and design it, from tested mixes.</p>", padding=False
+            )
+            chosen = gr.Dropdown([], label="Model", interactive=True, min_width=300)
+        with gr.Tabs() as tabs:
+            for title, fill in TABS.items():
+                with gr.Tab(title, id=title):
+                    fill(desk, chosen)
+
+        def arrive() -> dict:
+            choices = desk.choices()
+            return {
+                chosen: gr.update(choices=choices, value=choices[0][1] if choices else ""),
+                tabs: gr.update(selected="Predict" if choices else "Train"),
+            }
+
+        page.load(arrive, outputs=[chosen, tabs], show_progress="hidden")
+    return page

@@ -1,0 +1,170 @@
+"""From a spreadsheet to a registered model and its report."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import gradio as gr
+import pandas as pd
+from markupsafe import Markup
+
+from pozzolan.app.desk import Desk, PageListener, reading_options
+from pozzolan.app.markup import NOTHING, bullets, paragraph, reporting, table
+from pozzolan.assess.wording import HELD_OUT, LABELS
+from pozzolan.data.inspection import Inspection
+from pozzolan.data.reading import read_table
+from pozzolan.data.schema import Role
+from pozzolan.errors import PozzolanError
+from pozzolan.recipe import DEFAULT_BUDGET, name_after
+from pozzolan.stages.inspection import inspect
+from pozzolan.stages.report import report
+from pozzolan.stages.training import Trained, train
+
+PLAIN, IGNORED = "an input with no role", "not an input"
+# For each corrected column, what it is and its unit. Either may be empty.
+Corrections = dict[str, tuple[str, str]]
+
+
+def train_tab(desk: Desk, chosen: gr.Dropdown) -> None:
+    upload = gr.File(label="Tested mixes: CSV or a workbook", height=150, elem_id="training-file")
+    sheet, decimal = reading_options()
+    corrections = gr.State({})
+    reading = gr.HTML(elem_id="reading", padding=False)
+    with gr.Column(visible=False) as controls:
+        target = gr.Dropdown([], label="Column to predict (--target)", interactive=True)
+        with gr.Row(equal_height=True):
+            column = gr.Dropdown([], label="Correct a column", interactive=True)
+            roles: list[Any] = [PLAIN, IGNORED, *((role.replace("_", " "), role.value) for role in Role)]
+            role = gr.Dropdown(roles, value=None, label="It is (--role)")
+            unit = gr.Textbox(label="Its unit (--unit)", placeholder="as it was read", max_lines=1)
+            correct = gr.Button("Apply")
+        with gr.Row(equal_height=True):
+            name = gr.Textbox(label="Name of the model", max_lines=1)
+            budget = gr.Number(DEFAULT_BUDGET, label="Seconds to search")
+            start = gr.Button("Train the model", variant="primary")
+        outcome = gr.HTML(elem_id="trained", padding=False, min_height=90)
+    choices: list[Any] = [upload, sheet, decimal, target, corrections]
+
+    def opened(file: str | None, sheet: str, decimal: Any) -> dict:
+        """Decisions about one table do not carry over to the next."""
+        try:
+            headers = list(read_table(_table(file), sheet or None, decimal or None).values)
+        except PozzolanError:
+            headers = []  # `show` comes next, and says why
+        return {
+            controls: gr.update(visible=bool(headers)),
+            target: gr.update(choices=[("Work it out", ""), *headers], value=""),
+            column: gr.update(choices=headers, value=None),
+            corrections: {},
+            name: name_after(file or ""),
+            outcome: NOTHING,
+        }
+
+    @reporting(reading)
+    def show(file: str | None, *settings: Any) -> Markup:
+        return _describe(inspect(_table(file), **_decisions(*settings))) if file else NOTHING
+
+    def corrected(earlier: Corrections, column: str | None, role: str | None, unit: str) -> Corrections:
+        return earlier | ({column: (role or "", unit.strip())} if column else {})
+
+    @reporting(outcome)
+    def fit(name: str, budget: float | None, file: str | None, *settings: Any) -> dict:
+        listener, root = PageListener(), desk.workspace.root
+        listener.progress("Reading the table")
+        decisions = _decisions(*settings)
+        trained = train(
+            _table(file), name=name or None, budget=budget, workspace=root, listener=listener, **decisions
+        )
+        reference = f"{trained.name}/{trained.version}"
+        page = report(reference, desk.workspace, desk.new_folder(), listener)
+        link = Markup('<p><a href="gradio_api/file={}" target="_blank">Open the report</a></p>')
+        return {
+            outcome: _summary(trained) + link.format(quote(str(page))),
+            chosen: gr.update(choices=desk.choices(), value=reference),
+        }
+
+    reset: list[Any] = [controls, target, column, corrections, name, outcome]
+    gr.on([upload.change, sheet.submit, decimal.change], opened, choices[:3], reset).then(
+        show, choices, reading
+    )
+    target.input(show, choices, reading)
+    correct.click(corrected, [corrections, column, role, unit], corrections).then(show, choices, reading)
+    start.click(fit, [name, budget, *choices], [outcome, chosen], show_progress_on=outcome)
+
+
+def _table(file: str | None) -> Path:
+    if not file:
+        raise PozzolanError("Upload a table first.")
+    if file.lower().endswith((".yaml", ".yml")):
+        # A recipe names files on the server, which a visitor may not read.
+        raise PozzolanError("Upload the table itself. A recipe is trained with `pozzolan train RECIPE.yaml`.")
+    return Path(file)
+
+
+def _decisions(sheet: str, decimal: str, target: str | None, corrections: Corrections) -> dict[str, Any]:
+    roles = {column: role for column, (role, _) in corrections.items() if role}
+    no_inputs = (IGNORED, Role.SOURCE, Role.IDENTIFIER, Role.RESULT)
+    return {
+        "sheet": sheet or None,
+        "decimal": decimal or None,
+        "target": target or None,
+        "ignore": [column for column, role in roles.items() if role == IGNORED],
+        "inputs": [column for column, role in roles.items() if role not in no_inputs],
+        "roles": {
+            column: None if role == PLAIN else role for column, role in roles.items() if role != IGNORED
+        },
+        "units": {column: unit for column, (_, unit) in corrections.items() if unit},
+    }
+
+
+def _describe(found: Inspection) -> Markup:
+    target = found.target
+    rows = [
+        [
+            target.name,
+            "TO PREDICT",
+            target.unit or "",
+            target.min,
+            target.max,
+            ", ".join(target.classes or ()),
+        ],
+        *(
+            [
+                each.name,
+                (each.role or "").replace("_", " "),
+                each.unit or "",
+                each.min,
+                each.max,
+                ", ".join(each.categories or ()),
+            ]
+            for each in found.inputs
+        ),
+    ]
+    frame = pd.DataFrame(rows, columns=["Column", "Role", "Unit", "Min", "Max", "Categories"])
+    findings = (
+        "Left out of training. " * each.excluded
+        + each.message
+        + (
+            f" Rows ({each.count}): {', '.join(each.rows[:5])}{', ...' * (each.count > 5)}"
+            if each.rows
+            else ""
+        )
+        for each in found.findings
+    )
+    return (
+        paragraph(f"{found.rows:,} rows with a target, of {found.mixes:,} distinct mixes.")
+        + table(frame.astype({"Min": float, "Max": float}))
+        + bullets("How the file was read", found.notes)
+        + bullets("Not inputs", (f"'{each.name}' {each.reason}." for each in found.ignored))
+        + bullets("Findings", findings)
+    )
+
+
+def _summary(trained: Trained) -> Markup:
+    held_out = trained.evaluation.held_out
+    scores = [f"{LABELS[name]} {value:.3g}" for name, value in list(trained.test.items())[:3]]
+    if held_out.target.unit and not held_out.target.classes:
+        scores[0] += f" {held_out.target.unit}"
+    return paragraph(
+        f"Registered {trained.name} version {trained.version}, which the other tabs now use."
+    ) + paragraph(f"On {len(set(held_out.mixes))} {HELD_OUT[trained.protocol]}: {', '.join(scores)}.")

@@ -1,0 +1,29 @@
+import pytest
+import requests
+
+from pozzolan.errors import PozzolanError
+from pozzolan.tracking.workspace import Workspace
+
+server = pytest.importorskip("pozzolan.app.server")
+
+
+@pytest.mark.parametrize("name", ["mlflow.db", "mixes.csv"])
+def test_the_workspaces_files_are_not_served(address, workspace, name):
+    for path in (name, workspace / name):
+        assert requests.get(f"{address}/gradio_api/file={path}").status_code == 403
+
+
+def test_without_a_password_it_answers_to_loopback_names_only(address):
+    assert requests.get(address, headers={"Host": "localhost"}).status_code == 200
+    assert requests.get(address, headers={"Host": "elsewhere.invalid"}).status_code == 400
+
+
+def test_analytics_are_off(address):
+    assert requests.get(f"{address}/config").json()["analytics_enabled"] is False
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", ""])
+def test_any_other_address_demands_a_password(host, tmp_path, monkeypatch):
+    monkeypatch.delenv(server.PASSWORD_VARIABLE, raising=False)
+    with pytest.raises(PozzolanError, match=server.PASSWORD_VARIABLE):
+        server.serve(Workspace(tmp_path), None, host, None, browse=False)
