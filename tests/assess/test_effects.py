@@ -56,6 +56,7 @@ def test_the_curve_over_age_passes_through_the_mixs_own_prediction(age):
     x = np.append(model.data.X[0, :AGE], age)
     curve, answer = over_age(model, x), model.answer(x[None])
     assert (curve.index[0], curve.index[-1]) == (7, max(90, age))
+    assert {7, 28, 90} <= set(curve.index)
     assert list(curve.loc[age]) == pytest.approx([answer[name][0] for name in curve])
 
 

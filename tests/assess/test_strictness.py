@@ -27,6 +27,12 @@ def test_a_series_of_doses_stays_on_one_side():
     assert not any(set(fit // 3) & set(held // 3) for fit, held in splits)
 
 
+def test_a_base_too_common_to_hold_out_cancels_the_level():
+    data = fibre_series()
+    data.X[3:, :-1] = data.X[3, :-1]
+    assert new_base_splits(data, 0) == []
+
+
 def test_there_is_no_such_level_without_shared_bases_or_without_roles():
     assert new_base_splits(concretes(30), 0) == []
     data = fibre_series()

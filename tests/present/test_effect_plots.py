@@ -6,7 +6,7 @@ from tests.simulated import concretes, graded
 
 
 def legend(axes):
-    return [text.get_text().strip() for text in axes.get_legend().get_texts()]
+    return [text.get_text() for text in axes.get_legend().get_texts()]
 
 
 def test_the_curve_marks_the_mixs_own_age():
@@ -19,4 +19,4 @@ def test_the_curve_marks_the_mixs_own_age():
 
 def test_every_class_is_in_the_legend_whatever_its_name():
     model = fitted(graded(classes=("_low", "high")), "linear")
-    assert legend(age_curve(model, model.data.X[0]).axes[0]) == ["_low", "high"]
+    assert legend(age_curve(model, model.data.X[0]).axes[0]) == ["Class _low", "Class high"]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from pozzolan.assess.effects import sweep
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
 
@@ -14,9 +15,9 @@ def over_age(model: Model, x: np.ndarray) -> pd.DataFrame:
     if (age := model.schema.age) is None:
         raise PozzolanError("This model has no age among its inputs.")
     own = x[[age]][np.isfinite(x[[age]])]
-    known = np.append(own, model.data.X[:, age])
-    low, high = np.nanmin(known), np.nanmax(known)
-    ages = np.union1d((np.geomspace if low > 0 else np.linspace)(low, high, POINTS), own)
+    # A tree's prediction steps at the tested ages, so the curve must pass through them.
+    known = np.union1d(own, sweep(model.data, age, POINTS))
+    ages = np.union1d(known, (np.geomspace if known[0] > 0 else np.linspace)(known[0], known[-1], POINTS))
     X = np.tile(x, (len(ages), 1))
     X[:, age] = ages
     if classes := model.schema.target.classes:

@@ -70,9 +70,8 @@ def name_categories(axis: Axis, column: Column | Target) -> None:
     """Puts a column's labels, if it has any, in place of their positions. Of many, only some fit."""
     if labels := labels_in(column):
         places = range(0, len(labels), math.ceil(len(labels) / 8))
-        slanted = isinstance(axis, XAxis) and len(places) * max(map(len, labels)) > 18
-        slant: Any = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-        axis.set_ticks(places, [shorten(labels[i], 14) for i in places], fontsize=7, **slant)
+        shown = [shorten(labels[i], 14) for i in places]
+        axis.set_ticks(places, shown, fontsize=7, **_slant(shown) if isinstance(axis, XAxis) else {})
 
 
 def log_x(axes: Axes) -> None:
@@ -111,7 +110,7 @@ def matrix(table: pd.DataFrame, label: str, low: float, high: float, write: Call
             look: Any = {"color": "white" if value > 0.65 * high else INK, "ha": "center", "va": "center"}
             size = 6.5 if len(table) > 9 else 8
             axes.text(column + 0.5, row + 0.5, write(value), size=size, in_layout=False, **look)
-    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=40, ha="right", rotation_mode="anchor")
+    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, **_slant(columns))
     axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
     axes.invert_yaxis()
     axes.tick_params(length=0)
@@ -127,3 +126,8 @@ def interval_rows(
     axes.hlines(range(len(values)), *np.transpose(spans), color=BLUE)
     axes.plot(values, range(len(values)), "o", color=BLUE, markersize=6, label=label)
     axes.grid(axis="x")
+
+
+def _slant(labels: Sequence[str]) -> dict[str, Any]:
+    fits = len(labels) * max(map(len, labels)) <= 18
+    return {} if fits else {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}

@@ -33,8 +33,8 @@ def draw_over_age(axes: Axes, model: Model, x: np.ndarray, mark: bool = False) -
             axes.plot(x[age], curve["prediction"][x[age]], "o", color=INK, label="This age")
     else:
         for i, label in enumerate(curve):
-            axes.plot(curve[label], markevery=8, label=f" {shorten(label, 24)}", **series(i))
-        axes.set_ylim(0, 1)
+            axes.plot(curve[label], markevery=8, label=f"Class {shorten(label, 24)}", **series(i))
+        axes.set_ylim(-0.03, 1.03)
     scale_x(axes, model.schema.inputs[age])
     axes.grid()
 

@@ -53,7 +53,7 @@ def output_label(target: Target, label: str | None, width: int = 60) -> str:
     """What a model's number is: the target, or the probability of the class `label`."""
     if label is None:
         return axis_label(target, width, ", predicted")
-    return wrap(f"Probability of {shorten(label, 24)}", width)
+    return wrap(f"Probability of class {shorten(label, 24)}", width)
 
 
 def shorten(text: str, width: int = 34) -> str:

@@ -78,7 +78,7 @@ def shap_waterfall(schema: Schema, explanation: Explanation, row: int) -> Figure
 def effect_label(schema: Schema, explanation: Explanation, text: str = "SHAP value") -> str:
     if explanation.label is None:
         return with_unit(text, schema.target)
-    return f"{text}\n(probability of {shorten(explanation.label, 20)})"
+    return f"{text}\n(probability of class {shorten(explanation.label, 16)})"
 
 
 def leading(explanation: Explanation, count: int = MOST_ROWS) -> np.ndarray:

@@ -14,7 +14,7 @@ def test_the_summary_answers_in_the_users_unit(evidence):
     known = evidence("strength")
     accuracy, domain, drivers, findings = summary(known)
     assert f"never seen, it was off by {known.evaluation.test['mae']:.3g} MPa" in accuracy
-    assert "a new source" in accuracy and "Do not rely" not in accuracy
+    assert "a new source" in accuracy and "new base concrete" in accuracy and "Do not rely" not in accuracy
     assert "Age 7 to 90 days" in domain
     assert drivers.split("Cement (")[1].split(")")[0].endswith("MPa, more raises it")
     assert "repeats an earlier one" in findings
@@ -42,5 +42,6 @@ def test_the_methods_are_what_ran(evidence):
         assert part in text
     assert f"scikit-learn {known.libraries['scikit-learn']}" in text
     assert text.endswith(f"seed 0 and data hash {known.identifiers['Data hash']}.")
+    assert "Preset settings" in methods(evidence("bare")) and "FBIO" not in methods(evidence("bare"))
     assert "copula" not in text and "Grubbs" not in text
     assert "Each of 5 outer folds" in methods(evidence("bare")) and "ratios" not in methods(evidence("bare"))

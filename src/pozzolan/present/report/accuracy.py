@@ -115,7 +115,7 @@ def _about_levels(evidence: Evidence) -> str:
     )
     if "new_base" not in evidence.levels:
         text += (
-            " A new base concrete needs columns of binder, and several bases that mixes share, "
+            " A new base concrete needs columns of binder, and enough bases that mixes share, "
             "which this table lacks."
         )
     if "new_source" not in evidence.levels:

@@ -12,7 +12,7 @@ from pozzolan.assess.interactions import interactions
 from pozzolan.assess.shapley import BACKGROUND_ROWS, Explanation
 from pozzolan.data.schema import Schema
 from pozzolan.present.charts import dots, matrix, name_categories, name_rows, panels, scale_x
-from pozzolan.present.labels import axis_label, names_of, number, output_label
+from pozzolan.present.labels import amount, axis_label, names_of, number, output_label
 from pozzolan.present.report.evidence import Evidence, Exhibit
 from pozzolan.present.shap_plots import effect_label, leading, rows_of_inputs, shap_bar, shap_beeswarm
 from pozzolan.present.style import BLUE, GREY, INK, PALE, new_figure, styled
@@ -27,11 +27,12 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     schema, explanation = evidence.schema, evidence.explanation
     for i, each in enumerate(evidence.explanations, 1):
         suffix, of = (f"_class_{i}", f", class {each.label}") if len(evidence.explanations) > 1 else ("", "")
+        average = amount(each.base, schema.target) if each.label is None else number(each.base)
         yield Exhibit(
             f"shap_bar{suffix}",
             f"SHAP importance{of}",
             f"A SHAP value is how far an input moves one row's prediction from the average, "
-            f"{number(each.base)}. These are its mean sizes over {len(each.X)} rows.",
+            f"{average}. These are its mean sizes over {len(each.X)} rows.",
             shap_bar(schema, each),
             pd.DataFrame(each.importance(schema).items(), columns=["Input", "Mean absolute SHAP value"]),
         )
@@ -114,6 +115,7 @@ def heat_map(schema: Schema, explanation: Explanation) -> Figure:
     cells = axes.imshow(values, aspect="auto", vmin=-limit, vmax=limit, interpolation="nearest")
     name_rows(axes, [names[i] for i in shown], len(names))
     axes.set_xlabel("Rows, by prediction")
+    axes.locator_params("x", integer=True)
     figure.colorbar(cells, ax=axes, label=effect_label(schema, explanation), extend="both")
     return figure
 

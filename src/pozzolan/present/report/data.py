@@ -45,7 +45,9 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
             "Pearson correlations",
             f"Each pair over the rows that have both. Categories are left out.{which}",
             correlation_matrix(correlations(data, numeric)),
-            correlations(data, range(len(columns_of(data)))).reset_index(names="Column"),
+            correlations(data, range(len(columns_of(data)))).reset_index(
+                names="Column", allow_duplicates=True
+            ),
         )
     findings = [(each.message, each.count or None, fate(each), _where(each)) for each in inspection.findings]
     findings += [(f"Not an input: '{each.name}' {each.reason}.", None, "", "") for each in inspection.ignored]

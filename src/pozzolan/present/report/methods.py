@@ -7,7 +7,7 @@ from pozzolan.assess.wording import LABELS
 from pozzolan.data.folds import FOLDS
 from pozzolan.present.labels import family_name, listed, name_of, names_of, number, with_unit
 from pozzolan.present.report.evidence import Evidence
-from pozzolan.present.report.search import sampler_name
+from pozzolan.present.report.search import sampler_of
 
 DIETS = {"real": "real rows only", "synthetic": "synthetic rows only", "both": "real and synthetic rows"}
 
@@ -53,10 +53,11 @@ def _search(evidence: Evidence) -> Iterator[str]:
     served, evaluation, recipe = evidence.tuning.served, evidence.evaluation, evidence.recipe
     trials = [trial for trial in evidence.tuning.trials if trial.partition == served.partition]
     counts = Counter(family_name(trial.study) for trial in trials)
-    samplers = list(dict.fromkeys(map(sampler_name, trials)))
+    samplers = list(dict.fromkeys(filter(None, map(sampler_of, trials))))
+    how = f"Settings were searched with {listed(samplers)}" if samplers else "Preset settings were compared"
     pruned = sum(trial.outcome.state == "pruned" for trial in trials)
     yield (
-        f"Settings were searched with {listed(samplers)}, by the {LABELS[evidence.loss]} of {FOLDS}-fold "
+        f"{how}, by the {LABELS[evidence.loss]} of {FOLDS}-fold "
         f"cross-validation within the training rows (trials: "
         f"{listed([f'{name} {count}' for name, count in counts.items()])}"
         f"{f'; {pruned} stopped early' if pruned else ''})."

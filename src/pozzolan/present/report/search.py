@@ -107,15 +107,16 @@ def leaderboard(evidence: Evidence) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def sampler_name(trial: Trial) -> str:
-    """A family with no space to search tries a fixed list of settings."""
-    return SAMPLERS[trial.sampler] if FAMILIES[trial.family].space else "a fixed list"
+def sampler_of(trial: Trial) -> str | None:
+    """None for the preset settings that each family tries first."""
+    return SAMPLERS[trial.sampler] if trial.number >= len(FAMILIES[trial.family].starts) else None
 
 
 def best_so_far(studies: Studies) -> pd.DataFrame:
     rows = [
-        (f"{family_name(trial.family)}, {sampler_name(trial)}", trial.number + 1, trial.outcome.loss)
+        (f"{family_name(trial.family)}, {sampler}", trial.number + 1, trial.outcome.loss)
         for trials in studies.values()
+        for sampler in [sampler_of(trials[-1]) or "presets"]
         for trial in trials
     ]
     table = pd.DataFrame(rows, columns=["Study", "Trial", "Loss"])

@@ -63,6 +63,8 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
             f"{amount(guess, target)} on average. The {100 * evaluation.confidence_level:g}% intervals, "
             f"about ±{amount(overall.width / 2, target)}, held for {overall.covered:.0%} of the rows."
         )
+    if "new_base" in evidence.levels:
+        yield f"On a new base concrete of binders, water and aggregates, it {verdict('new_base')}."
     if "new_source" in evidence.levels:
         yield f"On {HELD_OUT['new_source']}, which is what another laboratory is, it {verdict('new_source')}."
     if failure := fails_against_baseline(held_out):
@@ -115,9 +117,12 @@ def _drivers(evidence: Evidence) -> Iterator[str]:
 
 def _findings(evidence: Evidence) -> Iterator[str]:
     findings = evidence.inspection.findings
-    for each in findings[:MOST_FINDINGS]:
+    # One of each kind, so that a run of alike findings does not hide the others.
+    kinds = list(dict.fromkeys(each.kind for each in findings))[:MOST_FINDINGS]
+    shown = [next(each for each in findings if each.kind == kind) for kind in kinds]
+    for each in shown:
         yield each.message + f" ({each.count:,} of the rows, {fate(each)}.)" * bool(each.count)
-    if len(findings) > MOST_FINDINGS:
-        yield f"The audit below lists {len(findings) - MOST_FINDINGS} more."
+    if len(findings) > len(shown):
+        yield f"The audit below lists {len(findings) - len(shown)} more."
     if not findings:
         yield "The audit found nothing to query."
