@@ -29,6 +29,8 @@ def show_evaluation(evaluation: "Evaluation", protocol: str) -> None:
     show_table([*headers, *(f"Test {LABELS[name]}" for name in others)], rows)
     shares = ", ".join(f"{share:.0%} {name}" for name, share in evaluation.weights.items())
     print(f"\n* Chosen by cross-validation alone{f': {shares}' if len(evaluation.weights) > 1 else ''}.")
+    if evaluation.leaderboard[0].family != evaluation.winner:
+        print(f"  The lead of {evaluation.leaderboard[0].family} is small enough to be luck.")
 
     unit = f" {held_out.target.unit}" if held_out.target.unit and not held_out.target.classes else ""
 

@@ -28,13 +28,14 @@ ROWS_PER_TREE = 4000
 class Family:
     """How to build a learner from settings, which go by the learner's own names.
 
-    `starts` are tried first, cheapest first; with an empty `space` they are all that is tried. An ensemble
-    is fitted once at the largest of its `sizes`, and `stages` gives what each smaller one would answer.
+    `starts` are tried first. With an empty `space` they are rising levels of effort, and the last that there
+    is time for is used. An ensemble is fitted once at the largest of its `sizes`, and `stages` gives what
+    each smaller one would answer.
     Where more trees never hurt, searching uses few and the tested and served models have `final_size`.
 
     On engineered features, a family that `detrends` learns what a linear trend leaves, and one with `curves`
-    learns each mix's whole curve over age. `trust` is its share of a blend before any is earned, relative to
-    the other families'.
+    learns each mix's whole curve over age. One that `ages_soundly` never lets a strength fall with age.
+    `trust` is its share of a blend before any is earned, relative to the other families'.
     """
 
     name: str
@@ -48,12 +49,15 @@ class Family:
     trust: float = 1
     detrends: bool = False
     curves: bool = False
+    ages_soundly: bool = False
     library: Library = "scikit-learn"
     regresses: bool = True
     classifies: bool = True
 
     def fit(self, training: Training, settings: Settings, seed: int) -> Member:
-        F, z, trend, ages = training.F, training.z, None, None
+        F, z, trend, ages, doubt = training.F, training.z, None, None, 0.0
+        if training.features.engineered and training.classifies:
+            doubt = 1 / (1 + training.data.mix_count)
         if training.features.engineered and not training.classifies:
             if self.detrends:
                 trend = Trend.fit(training)
@@ -64,7 +68,12 @@ class Family:
             rows = np.random.default_rng(seed).choice(len(z), self.max_rows, replace=False)
             F, z = F[rows], z[rows]
         wrapping = Wrapping(
-            library=self.library, features=training.features, scale=training.scale, trend=trend, ages=ages
+            library=self.library,
+            features=training.features,
+            scale=training.scale,
+            trend=trend,
+            ages=ages,
+            doubt=doubt,
         )
         learner = self.build(training, settings, seed)
         return Member(wrapping, learner if self.library == "pozzolan" else learner.fit(F, z))
@@ -95,8 +104,7 @@ def _forest(regressor: type, classifier: type) -> Callable[[Training, Settings, 
 
 
 def _tree(training: Training, **settings: Any) -> Any:
-    kind = tree.DecisionTreeClassifier if training.classifies else tree.DecisionTreeRegressor
-    return kind(**settings)
+    return (tree.DecisionTreeClassifier if training.classifies else tree.DecisionTreeRegressor)(**settings)
 
 
 def _bagging(training: Training, settings: Settings, seed: int) -> Any:
@@ -177,6 +185,7 @@ FAMILIES = {
             lambda training, settings, seed: GaussianProcess.fit(training, seed, **settings),
             starts=({"views": 1, "steps": 2, "rows": 800}, {"views": 2}, {"views": 4}),
             trust=8,
+            ages_soundly=True,
             library="pozzolan",
             classifies=False,
         ),
@@ -199,6 +208,7 @@ FAMILIES = {
             final_size=100,
             detrends=True,
             curves=True,
+            ages_soundly=True,
         ),
         Family(
             "bagging",
@@ -268,6 +278,7 @@ FAMILIES = {
             sizes=(10, 25, 50, 100, 200, 400),
             stages=_rounds,
             detrends=True,
+            ages_soundly=True,
             library="xgboost",
         ),
         Family(

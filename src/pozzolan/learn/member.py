@@ -21,6 +21,7 @@ class Wrapping(Record):
     """What surrounds the learner, as it is stored.
 
     With a `trend`, the learner learns what the trend leaves. With `ages`, it answers with a whole curve.
+    `doubt` is the share of probability that is spread over all classes: a few mixes make nothing certain.
     """
 
     library: Library
@@ -28,11 +29,12 @@ class Wrapping(Record):
     scale: Scale | None
     trend: Trend | None = None
     ages: Ages | None = None
+    doubt: float = 0
 
     def unwrap(self, F: np.ndarray, answer: np.ndarray) -> np.ndarray:
         """What the learner answered for these features, in the user's terms."""
         if self.scale is None:
-            return answer.astype(float)
+            return (1 - self.doubt) * answer.astype(float) + self.doubt / answer.shape[1]
         answer = answer.reshape(len(F), -1)
         answer = self.ages.read(answer, self.ages.split(F)[1]) if self.ages else answer[:, 0]
         return self.scale.back(answer + self.trend.at(F) if self.trend else answer)

@@ -73,7 +73,7 @@ def expand_labelled(real: Dataset, synthesis: Synthesis, seed: int) -> Expansion
     if synthesis.labels == "copula":
         return expansion
     family = FAMILIES["extra_trees" if real.schema.target.classes else "gaussian_process"]
-    teacher = family.fit(Training.prepare(real), family.starts[0], seed)
+    teacher = family.fit(Training.prepare(real), family.starts[-1], seed)
     labels = teacher.predict(expansion.data.X)
     return replace(
         expansion, data=replace(expansion.data, y=labels.argmax(axis=1) if labels.ndim == 2 else labels)

@@ -5,14 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from pozzolan.assess.metrics import Scores, score
+from pozzolan.assess.metrics import Scores, loss, score
+from pozzolan.data.dataset import Dataset
 from pozzolan.data.folds import Partition
 from pozzolan.learn.blend import blend, cross_fit, fit_weights
-from pozzolan.learn.families import FAMILIES, SIZE
+from pozzolan.learn.families import FAMILIES, SIZE, Family
+from pozzolan.learn.training import Training
 from pozzolan.record import Array, Record
+from pozzolan.search.problem import Problem
 from pozzolan.search.study import Trial
 
 BLEND = "blend"
+# A small lead over a more trusted family, by the best of many trials, is mostly luck of the folds.
+LEAD_NEEDED = 1.05
 
 
 class Candidate(Record):
@@ -47,9 +52,9 @@ class Selection(Record):
         return self.blend if name == BLEND else {name: 1.0}
 
 
-def select(partition: Partition, y: np.ndarray, bests: Sequence[tuple[Trial, int]]) -> Selection:
+def select(problem: Problem, partition: Partition, bests: Sequence[tuple[Trial, int]]) -> Selection:
     """`bests` pairs each study's best trial, which has its predictions, with the study's number of trials."""
-    y, folds = y[partition.train], partition.places[partition.train]
+    data, folds = problem.data.take(partition.train), partition.places[partition.train]
     candidates = {
         trial.study: Candidate(
             family=trial.family,
@@ -61,24 +66,41 @@ def select(partition: Partition, y: np.ndarray, bests: Sequence[tuple[Trial, int
         for trial, count in bests
     }
     predicted = {trial.study: np.asarray(trial.outcome.predicted) for trial, _ in bests}
-    stacked = np.array(list(predicted.values()))
+    families = {name: FAMILIES[candidate.family] for name, candidate in candidates.items()}
+    blended = _blendable(families, data, problem.engineered)
+    stacked, trust = (
+        np.array([predicted[name] for name in blended]),
+        [families[name].trust for name in blended],
+    )
     weights = {
-        name: share for name, share in zip(predicted, fit_weights(stacked, y), strict=True) if share > 0
+        name: share for name, share in zip(blended, fit_weights(stacked, data.y, trust), strict=True) if share
     }
     if len(weights) > 1:
-        predicted[BLEND] = cross_fit(stacked, y, folds)
-    cv = {name: score(y, each) for name, each in predicted.items()}
-    winner = min(cv, key=lambda name: next(iter(cv[name].values())))
+        predicted[BLEND] = cross_fit(stacked, data.y, folds, trust)
+
+    def standing(name: str) -> float:
+        doubted = name in families and families[name].trust < max(trust)
+        return loss(data.y, predicted[name]) * (LEAD_NEEDED if doubted else 1)
+
+    winner = min(predicted, key=standing)
     members = weights if winner == BLEND else {winner: 1.0}
     return Selection(
         partition=partition.name,
         candidates=candidates,
         blend=weights,
-        cv=cv,
+        cv={name: score(data.y, each) for name, each in predicted.items()},
         folds={
-            name: [score(y[folds == fold], each[folds == fold]) for fold in np.unique(folds)]
+            name: [score(data.y[folds == fold], each[folds == fold]) for fold in np.unique(folds)]
             for name, each in predicted.items()
         },
         winner=winner,
         predicted=blend([predicted[name] for name in members], list(members.values())),
+    )
+
+
+def _blendable(families: dict[str, Family], data: Dataset, engineered: bool) -> list[str]:
+    """One member whose strength dips with age would make the blend's dip too."""
+    sound = [name for name, family in families.items() if family.ages_soundly]
+    return (
+        sound if len(sound) > 1 and Training.prepare(data, engineered).rising is not None else list(families)
     )

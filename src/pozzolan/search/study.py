@@ -73,6 +73,8 @@ class Study:
     @property
     def best(self) -> Trial | None:
         """The lowest loss, or on a Pareto front the smallest gap within one standard error of that."""
+        if not self.family.space:
+            return next(reversed(self.complete), None)
         lowest = min(self.complete, key=lambda trial: trial.outcome.loss, default=None)
         if lowest is None or not self.pareto:
             return lowest
@@ -134,7 +136,7 @@ class Study:
 
     def _open_batch(self) -> None:
         # NSGA-II breeds only from complete trials, so pruning would starve it.
-        if self.sampler != "nsga2" and (best := self.best):
+        if self.sampler != "nsga2" and self.family.space and (best := self.best):
             self._losses_to_beat = best.outcome.fold_losses
         for _ in range(min(BATCH, self.limit - self._asked)):
             self._batch[self._asked] = self._live.ask(dict(self.family.space))

@@ -163,4 +163,4 @@ def _select(problem: Problem, partition: str, studies: Sequence[Study], workers:
         )
         for trial, n in bests
     ]
-    return select(problem.partition(partition), problem.data.y, bests)
+    return select(problem, problem.partition(partition), bests)

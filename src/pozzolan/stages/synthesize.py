@@ -20,7 +20,7 @@ def synthesize_stage(job: Job) -> None:
         )
         job.listener.note(
             f"Made {len(whole.data)} synthetic rows for each of {len(expansions)} training sets, rejecting "
-            f"{sum(report.rejected.values())} impossible ones. Quality {quality.overall:.1%}, "
+            f"{sum(report.rejected.values())} impossible draws. Quality {quality.overall:.1%}, "
             f"novelty {quality.novelty:.1%}."
         )
     report.save(folder / "synthesis.json")

@@ -1,0 +1,43 @@
+import numpy as np
+
+from pozzolan.data.folds import plan_folds
+from pozzolan.search.problem import Outcome, Problem
+from pozzolan.search.selection import select
+from pozzolan.search.study import Trial
+from tests.simulated import concretes
+
+DATA = concretes(200)
+PLAN = plan_folds(DATA, 0)
+Y = DATA.y[PLAN.served.train]
+FIRST, SECOND, THIRD = np.random.default_rng(0).normal(size=(3, len(Y)))
+
+
+def selected(**errors):
+    trials = [
+        Trial(
+            partition=PLAN.served.name,
+            study=family,
+            family=family,
+            sampler="fbio",
+            number=0,
+            params={},
+            outcome=Outcome(state="complete", predicted=Y + error),
+        )
+        for family, error in errors.items()
+    ]
+    return select(Problem(DATA, PLAN, True, 0), PLAN.served, [(trial, 1) for trial in trials])
+
+
+def test_the_blend_wins_only_when_it_is_better():
+    assert selected(svm=FIRST, knn=SECOND).winner == "blend"
+    assert selected(svm=FIRST, knn=1.1 * FIRST).winner == "svm"
+
+
+def test_a_less_trusted_family_needs_a_real_lead():
+    assert selected(gaussian_process=FIRST, xgboost=0.97 * FIRST).winner != "xgboost"
+    assert selected(gaussian_process=FIRST, xgboost=0.7 * FIRST).winner == "xgboost"
+
+
+def test_a_family_whose_strength_may_dip_with_age_stays_out_of_a_blend_of_sound_ones():
+    assert set(selected(xgboost=FIRST, extra_trees=SECOND, svm=THIRD).blend) == {"xgboost", "extra_trees"}
+    assert set(selected(xgboost=FIRST, svm=THIRD).blend) == {"xgboost", "svm"}
