@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: all install test lint requirements
+.PHONY: all install test lint bench requirements
 
 all: install
 	.venv/bin/dvc repro
@@ -22,6 +22,11 @@ lint: install
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+bench: install
+	.venv/bin/python -m benchmarks.rivals
+	.venv/bin/python -m benchmarks.study src/pozzolan/data/bundled/hpc.csv
+	.venv/bin/python -m benchmarks.scaling
 
 requirements:
 	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \

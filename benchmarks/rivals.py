@@ -80,9 +80,7 @@ def main():
             what = f"`pozzolan {words[0]}`, against importing MLflow and scikit-learn"
             compare(what, command("pozzolan", *words), imports)
         gaps = np.abs(np.subtract(*importances)) / importances[1].sum()
-        print(
-            f"\nSHAP importances differ by {gaps.sum():.1%} of their total, and at most {gaps.max():.1%} each."
-        )
+        print(f"\nSHAP importances differ by {gaps.sum():.1%} of their total in all.")
 
 
 if __name__ == "__main__":
