@@ -18,7 +18,7 @@ def log_reproduction(
     job: Job, paper: Paper, rows: Sequence[Row], findings: Mapping[str, Findings], folder: Path
 ) -> None:
     name = job.recipe.name
-    tags = tags_of(provenance_of(job)) | {"paper": name}
+    tags = tags_of(provenance_of(job)) | {"paper": name, "owner": job.workspace.owner}
     if stand_in := job.recipe.stand_in:
         tags["stand_in"] = stand_in
         job.run.log(tags={"stand_in": stand_in})

@@ -1,7 +1,6 @@
 """A paper's table: its figures beside ours, with the recipe's own model as the last row."""
 
 import os
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -21,10 +20,9 @@ from pozzolan.recipe import Recipe, read_recipe, read_yaml
 from pozzolan.record import Record
 from pozzolan.search.protocol import figures_of
 from pozzolan.search.reproduction import DEFAULT_MODEL, Findings, Row, run_paper, tabulate
-from pozzolan.search.workers import LocalWorkers
 from pozzolan.stages.compile import compile_stage
 from pozzolan.stages.evaluate import evaluate_stage
-from pozzolan.stages.job import Job
+from pozzolan.stages.job import Job, open_workers
 from pozzolan.stages.listener import Listener
 from pozzolan.stages.new_workspace import template
 from pozzolan.stages.paper_inputs import check_columns, check_protocol, read_outside
@@ -32,6 +30,9 @@ from pozzolan.stages.paper_log import log_reproduction
 from pozzolan.stages.results import Results
 from pozzolan.stages.synthesize import synthesize_stage
 from pozzolan.stages.tune import tune_stage
+from pozzolan.tracking.faults import plain_faults
+from pozzolan.tracking.scratch import scratch
+from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.workspace import Workspace
 
 TABLE = Path("reproduce", "table.json")
@@ -69,8 +70,8 @@ def reproduce(
         raise PozzolanError(f"{recipe.name} runs on a public table, so it takes no --data.")
     compiled = compile_files(recipe.data, Path())
     _check(recipe, compiled.dataset)
-    with closing(LocalWorkers(jobs)) as workers, tempfile.TemporaryDirectory(prefix="pozzolan-") as folder:
-        job = Job(recipe, Workspace(), Results(Path(folder)), workers, listener or Listener())
+    with plain_faults(), closing(open_workers(jobs)) as workers, scratch() as folder:
+        job = Job(recipe, Workspace(), Results(folder), workers, listener or Listener())
         compile_stage(job, compiled)
         with job.turn():
             for stage in (synthesize_stage, tune_stage, evaluate_stage):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import requests
-from mlflow.exceptions import MlflowException
+from mlflow.exceptions import MlflowException, RestException
 from sqlalchemy.exc import InterfaceError, OperationalError, ProgrammingError
 
 from pozzolan.errors import PozzolanError
@@ -16,6 +16,7 @@ from pozzolan.tracking.passwords import without_passwords
 
 # By their words, because shutil, Arrow and XGBoost pass on nothing else.
 FULL_DISK = re.compile("No space left|not enough space|disk is full|quota exceeded|File too large")
+BAD_REFERENCES = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
 REFUSALS = (401, 403)
 RESUME = "then run the same command again. Finished trials are kept."
 
@@ -46,10 +47,12 @@ def _describe(causes: list[BaseException]) -> str | None:
 
     tracking = os.environ.get("MLFLOW_TRACKING_URI", "")
     from_mlflow = first(MlflowException)
+    if any(FULL_DISK.search(str(cause)) for cause in causes) and not first(RestException):
+        return f"The disk is full. Free some space in the workspace or in {tempfile.gettempdir()}, {RESUME}"
+    if getattr(from_mlflow, "error_code", None) in BAD_REFERENCES:
+        return f"MLflow says: {from_mlflow}"
     if tracking.startswith("http") and (from_mlflow or first(requests.RequestException)):
         return _describe_server(tracking, causes)
-    if any(FULL_DISK.search(str(cause)) for cause in causes):
-        return f"The disk is full. Free some space in the workspace or in {tempfile.gettempdir()}, {RESUME}"
     if local := first(sqlite3.DatabaseError):
         return (
             f"The workspace's mlflow.db or optuna.db cannot be used: {local}. "

@@ -114,7 +114,8 @@ class Registry:
         name = version.name
         for key, value in tags.items():
             self._client.set_model_version_tag(name, str(version.number), key, value)
-        if serving := self.holder(name, "Production"):
+        serving = self.holder(name, "Production")
+        if serving and (serving.number == version.number) != (stage == "Production"):  # it is leaving
             self._client.set_model_version_tag(name, str(serving.number), WAS_PRODUCTION, "true")
         self._transition(version, stage)
         # No lock covers other machines. Whoever writes last looks again, so all ends up in agreement.

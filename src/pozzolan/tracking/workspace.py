@@ -57,7 +57,15 @@ class Workspace:
             sqlite_store.follow_move(self.database)
         elif not self.server:
             _check_database("MLFLOW_TRACKING_URI", self.tracking_uri)
-        return MlflowClient(self.tracking_uri, self.tracking_uri)
+        try:
+            return MlflowClient(self.tracking_uri, self.tracking_uri)
+        except MlflowException as error:
+            if "out-of-date database schema" not in error.message:
+                raise
+            raise PozzolanError(
+                "Another version of MLflow made this store. If that was a newer one, upgrade MLflow. If an "
+                f"older, back the store up and run: mlflow db upgrade '{without_passwords(self.tracking_uri)}'"
+            ) from None
 
     def create(self) -> None:
         if self.database:
