@@ -33,18 +33,18 @@ def design_tab(desk: Desk, chosen: gr.Dropdown) -> None:
             return
         form = _Form(model, [each for each in desk.choices() if each[1] != reference])
         search = gr.Button("Find mixes", variant="primary")
-        status = gr.HTML(elem_id="design-status", padding=False, min_height=60)
+        status = gr.HTML(elem_id="design-status", min_height=60)
         found = gr.State()
         with gr.Column(visible=False) as results:
             with gr.Row():
-                front = gr.HTML(elem_id="front", padding=False)
+                front = gr.HTML(elem_id="front")
                 with gr.Column(min_width=300):
                     picked = gr.Dropdown([], label="Pick a mix", interactive=True)
-                    detail = gr.HTML(elem_id="picked", padding=False)
+                    detail = gr.HTML(elem_id="picked")
                     with gr.Row():
                         one = gr.DownloadButton("Download this mix", variant="primary")
                         every = gr.DownloadButton("Download all")
-            overview = gr.HTML(elem_id="mixes", padding=False)
+            overview = gr.HTML(elem_id="mixes")
 
         def pick(result: Design, mix: int) -> dict:
             shown = table(design_tables.beside_nearest(result, mix))

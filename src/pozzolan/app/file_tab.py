@@ -17,7 +17,7 @@ def file_tab(desk: Desk, chosen: gr.Dropdown) -> None:
     upload = gr.File(label="Mixes to predict: CSV or a workbook", height=150, elem_id="mixes-file")
     sheet, decimal = reading_options()
     download = gr.DownloadButton("Download with predictions", variant="primary", visible=False)
-    result = gr.HTML(elem_id="predicted", padding=False)
+    result = gr.HTML(elem_id="predicted")
 
     @reporting(result, download)
     def predict(reference: str | None, file: str | None, sheet: str, decimal: Any) -> dict:

@@ -15,9 +15,8 @@ DAY = 24 * 3600
 def build_page(desk: Desk) -> gr.Blocks:
     with gr.Blocks(title="Pozzolan", analytics_enabled=False, delete_cache=(DAY, DAY)) as page:
         with gr.Row(equal_height=True):
-            gr.HTML(
-                "<h1>Pozzolan</h1><p>Predict concrete, and design it, from tested mixes.</p>", padding=False
-            )
+            with gr.Column(min_width=300):
+                gr.HTML("<h1>Pozzolan</h1><p>Predict concrete, and design it, from tested mixes.</p>")
             chosen = gr.Dropdown([], label="Model", interactive=True, min_width=300)
         with gr.Tabs() as tabs:
             for title, fill in TABS.items():

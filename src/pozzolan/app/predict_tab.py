@@ -37,8 +37,8 @@ def predict_tab(desk: Desk, chosen: gr.Dropdown) -> None:
             with gr.Column(scale=2, min_width=300), gr.Row():
                 fields = [_field(model, i, value) for i, value in enumerate(start)]
             with gr.Column(scale=3, min_width=300):
-                result = gr.HTML(answer(model, start), elem_id="answer", padding=False)
-                charts = gr.HTML(figures(model, start), elem_id="figures", padding=False)
+                result = gr.HTML(answer(model, start), elem_id="answer")
+                charts = gr.HTML(figures(model, start), elem_id="figures")
 
         @reporting(result)
         def update(*values: Any) -> Markup:

@@ -29,7 +29,7 @@ def train_tab(desk: Desk, chosen: gr.Dropdown) -> None:
     upload = gr.File(label="Tested mixes: CSV or a workbook", height=150, elem_id="training-file")
     sheet, decimal = reading_options()
     corrections = gr.State({})
-    reading = gr.HTML(elem_id="reading", padding=False)
+    reading = gr.HTML(elem_id="reading")
     with gr.Column(visible=False) as controls:
         target = gr.Dropdown([], label="Column to predict (--target)", interactive=True)
         with gr.Row(equal_height=True):
@@ -42,7 +42,7 @@ def train_tab(desk: Desk, chosen: gr.Dropdown) -> None:
             name = gr.Textbox(label="Name of the model", max_lines=1)
             budget = gr.Number(DEFAULT_BUDGET, label="Seconds to search")
             start = gr.Button("Train the model", variant="primary")
-        outcome = gr.HTML(elem_id="trained", padding=False, min_height=90)
+        outcome = gr.HTML(elem_id="trained", min_height=90)
     choices: list[Any] = [upload, sheet, decimal, target, corrections]
 
     def opened(file: str | None, sheet: str, decimal: Any) -> dict:
