@@ -254,3 +254,9 @@ def test_held_inputs_follow_the_tested_mixes_that_fill_a_cubic_metre():
     found = pozzolan.design(fit(table, inputs=("Plant",)), 30)
     assert set(found.mixes["Plant"]) == {"South"} and not found.mixes[SLAG].any()
     np.testing.assert_allclose(volume(found.mixes), 0.98, atol=0.002)
+
+
+def test_bounds_under_the_least_tested_dose():
+    dear_slag = {"cement": 0.1, "slag": 5, "sand": 0.02, "gravel": 0.02}
+    assert design(plain(), 30, limits={"slag": "1:"}, prices=dear_slag)[SLAG].min() >= 40
+    assert not design(plain(), 30, limits={"slag": ":20"})[SLAG].any()

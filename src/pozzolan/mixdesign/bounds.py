@@ -78,6 +78,10 @@ def build_space(
     still = [i for i in (*derived, schema.age) if i is not None]
     high[still] = low[still]
 
+    # Nothing lies between leaving an ingredient out and its least dose, unless the limits leave no choice.
+    low = np.where((low > 0) & (least <= high), np.maximum(low, least), low)
+    high = np.where((low == 0) & (least > high), 0, high)
+
     def inward(ends: np.ndarray, way: int) -> np.ndarray:
         return (way * np.ceil((way * ends / steps).round(6)) * steps).round(9)
 
