@@ -155,7 +155,14 @@ def taylor_diagram(points: pd.DataFrame, spread: float, target: Target) -> Figur
     for i, (family, r, deviation) in enumerate(points.itertuples(index=False)):
         look = series(i) | {"linestyle": "", "markersize": 7, "fillstyle": "none", "markeredgewidth": 1.3}
         axes.plot(np.arccos(r), deviation, label=family, clip_on=False, **look)
-    axes.text(np.pi / 4, 1.14 * reach, "Correlation", rotation=-45, ha="center", va="center")
+    axes.text(
+        np.pi / 4,
+        (1.25 if has_negative else 1.14) * reach,
+        "Correlation",
+        rotation=-45,
+        ha="center",
+        va="center",
+    )
     axes.set_xlabel(with_unit("Standard deviation", target), labelpad=-40 if has_negative else 20)
     figure.legend(loc="outside right upper")
     return figure
