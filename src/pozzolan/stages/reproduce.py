@@ -32,7 +32,6 @@ from pozzolan.stages.synthesize import synthesize_stage
 from pozzolan.stages.tune import tune_stage
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.scratch import scratch
-from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.workspace import Workspace
 
 TABLE = Path("reproduce", "table.json")

@@ -64,7 +64,7 @@ class Workspace:
                 raise
             raise PozzolanError(
                 "Another version of MLflow made this store. If that was a newer one, upgrade MLflow. If an "
-                f"older, back the store up and run: mlflow db upgrade '{without_passwords(self.tracking_uri)}'"
+                f"older, back it up and run: mlflow db upgrade '{without_passwords(self.tracking_uri)}'"
             ) from None
 
     def create(self) -> None:
