@@ -73,3 +73,9 @@ def test_a_newer_format_is_refused(model, tmp_path):
     edit_manifest(tmp_path, format_version=2)
     with pytest.raises(PozzolanError, match="newer Pozzolan"):
         load_model(tmp_path)
+
+
+@pytest.mark.parametrize("family", REGRESSORS)
+def test_strength_at_27_days_is_nearer_that_at_28_than_that_at_7(family):
+    at_7, at_27, at_28 = fitted(DATA, family).estimate(concretes(1, (7, 27, 28), seed=3).X)
+    assert abs(at_27 - at_28) < 0.2 * abs(at_28 - at_7)

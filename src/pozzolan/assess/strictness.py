@@ -19,8 +19,7 @@ def random_row_splits(data: Dataset, seed: int) -> list[Split]:
 def new_base_splits(data: Dataset, seed: int) -> list[Split]:
     """Keeps together the mixes with the same binders, water and aggregates, as in a series of fibre doses.
 
-    There are none if the table has no such columns, or if no two mixes share a base. Nor are there if a
-    fold leaves too little to train on, since a score without that fold would flatter.
+    There are none if the table has no such columns, or if no two mixes share a base.
     """
     schema = data.schema
     if not schema.positions(*BINDERS, Role.WATER_BINDER):
@@ -28,5 +27,4 @@ def new_base_splits(data: Dataset, seed: int) -> list[Split]:
     base = schema.positions(*BINDERS, Role.WATER, Role.WATER_BINDER, *AGGREGATES)
     of_base = schema.model_copy(update={"inputs": tuple(schema.inputs[i] for i in base)})
     bases = find_mixes(of_base, data.X[:, base], data.mixes)
-    splits = group_splits(data, bases, seed) if len(np.unique(bases)) < data.mix_count else []
-    return splits if sum(len(held) for _, held in splits) == len(data) else []
+    return group_splits(data, bases, seed) if len(np.unique(bases)) < data.mix_count else []

@@ -124,17 +124,20 @@ def splits(folds: np.ndarray) -> Iterator[Split]:
 
 
 def group_splits(data: Dataset, groups: np.ndarray, seed: int) -> list[Split]:
-    """Splits that hold out whole groups, such as sources. Copies of their mixes elsewhere do not train."""
+    """Splits that hold out whole groups, such as sources. Copies of their mixes elsewhere do not train.
+
+    There are none if any leaves too little to train on, since a score without that one would flatter.
+    """
     labels, group_of_row = np.unique(groups, return_inverse=True)
     folds = np.random.default_rng(seed).permutation(len(labels))[group_of_row] % FOLDS
     pairs = [(fit[~np.isin(data.mixes[fit], data.mixes[held])], held) for fit, held in splits(folds)]
     classes = len(data.schema.target.classes or ())
-    return [
-        (fit, held)
-        for fit, held in pairs
-        if len(np.unique(data.mixes[fit])) >= FOLDS
+    enough = all(
+        len(np.unique(data.mixes[fit])) >= FOLDS
         and (not classes or np.bincount(data.y[fit], minlength=classes).min() >= 3)
-    ]
+        for fit, _ in pairs
+    )
+    return pairs if enough else []
 
 
 def require_enough(data: Dataset) -> None:

@@ -1,5 +1,6 @@
 """Learning a whole curve over age for each mix, which is easy to keep from falling."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -62,6 +63,21 @@ class Ages(Record):
             from_above = np.minimum.accumulate(curves[:, ::-1], axis=1)[:, ::-1]
             curves = (np.maximum.accumulate(curves, axis=1) + from_above) / 2
         return np.einsum("ik,ik->i", curves, shares)
+
+    def bridge(self, F: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+        """These rows at the knots around their ages, and how to draw a straight line between the answers."""
+        place = np.interp(F[:, self.column], self.knots, np.arange(len(self.knots)))
+        below = place.astype(int)
+        between = np.flatnonzero(place > below)
+        at_knots = np.vstack([F, F[between]])
+        at_knots[:, self.column] = self.knots[np.r_[below, below[between] + 1]]
+
+        def join(answers: np.ndarray) -> np.ndarray:
+            earlier, later = np.split(answers, [len(F)])
+            earlier[between] += (place - below)[between] * (later - earlier[between])
+            return earlier
+
+        return at_knots, join
 
     @property
     def _curve_basis(self) -> np.ndarray:

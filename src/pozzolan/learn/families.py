@@ -55,37 +55,37 @@ class Family:
     classifies: bool = True
 
     def fit(self, training: Training, settings: Settings, seed: int) -> Member:
-        F, z, trend, ages, doubt = training.F, training.z, None, None, 0.0
-        if training.features.engineered and training.classifies:
-            doubt = 1 / (1 + training.data.mix_count)
-        if training.features.engineered and not training.classifies:
-            if self.detrends:
-                trend = Trend.fit(training)
-                z = z - trend.at(F)
-            if self.curves and len((tested := Ages.fit(training)).knots) > 1:
-                ages, (F, z) = tested, tested.complete(F, z)
+        F, z, wrapping = training.F, training.z, self._wrap(training)
+        if wrapping.trend:
+            z = z - wrapping.trend.at(F)
+        if wrapping.ages:
+            F, z = wrapping.ages.complete(F, z)
         if self.max_rows and len(z) > self.max_rows:
             rows = np.random.default_rng(seed).choice(len(z), self.max_rows, replace=False)
             F, z = F[rows], z[rows]
-        wrapping = Wrapping(
-            library=self.library,
-            features=training.features,
-            scale=training.scale,
-            trend=trend,
-            ages=ages,
-            doubt=doubt,
-        )
         learner = self.build(training, settings, seed)
         return Member(wrapping, learner if self.library == "pozzolan" else learner.fit(F, z))
 
     def predict_sizes(self, member: Member, X: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
         """What ensembles of each of these sizes would predict, from one fit of the largest."""
-        assert self.stages
-        wrapping = member.wrapping
-        F = wrapping.features.transform(X)
-        return [
-            wrapping.unwrap(F, stage) for stage in self.stages(member.learner, F, sizes, not wrapping.scale)
-        ]
+        stages, classifies = self.stages, member.wrapping.scale is None
+        assert stages
+        return member.wrapping.predict(X, lambda F: stages(member.learner, F, sizes, classifies))
+
+    def _wrap(self, training: Training) -> Wrapping:
+        extras: dict[str, Any] = {}
+        if training.features.engineered and training.classifies:
+            extras["doubt"] = 1 / (1 + training.data.mix_count)
+        elif training.features.engineered:
+            if self.detrends:
+                extras["trend"] = Trend.fit(training)
+            ages = Ages.fit(training)
+            if self.curves and len(ages.knots) > 1:
+                extras["ages"] = ages
+            elif self.sizes and len(ages.knots) > 1:
+                tested = np.unique(training.F[:, ages.column])
+                extras["steps"] = ages.model_copy(update={"knots": tested})
+        return Wrapping(library=self.library, features=training.features, scale=training.scale, **extras)
 
 
 def _constraints(training: Training) -> tuple[int, ...] | None:

@@ -1,6 +1,7 @@
 """One fitted learner with its preprocessing: user's columns in, user's unit out."""
 
 import pickle
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -21,6 +22,7 @@ class Wrapping(Record):
     """What surrounds the learner, as it is stored.
 
     With a `trend`, the learner learns what the trend leaves. With `ages`, it answers with a whole curve.
+    Trees answer in `steps`, so they are asked at those ages alone: 27 days is not to be read as 7.
     `doubt` is the share of probability that is spread over all classes: a few mixes make nothing certain.
     """
 
@@ -29,10 +31,18 @@ class Wrapping(Record):
     scale: Scale | None
     trend: Trend | None = None
     ages: Ages | None = None
+    steps: Ages | None = None
     doubt: float = 0
 
-    def unwrap(self, F: np.ndarray, answer: np.ndarray) -> np.ndarray:
-        """What the learner answered for these features, in the user's terms."""
+    def predict(self, X: np.ndarray, ask: Callable[[np.ndarray], Iterable[np.ndarray]]) -> list[np.ndarray]:
+        """Each of the answers that `ask` gives for these rows' features, in the user's terms."""
+        F = self.features.transform(X)
+        if not self.steps:
+            return [self._unwrap(F, answer) for answer in ask(F)]
+        F, join = self.steps.bridge(F)
+        return [join(self._unwrap(F, answer)) for answer in ask(F)]
+
+    def _unwrap(self, F: np.ndarray, answer: np.ndarray) -> np.ndarray:
         if self.scale is None:
             return (1 - self.doubt) * answer.astype(float) + self.doubt / answer.shape[1]
         answer = answer.reshape(len(F), -1)
@@ -47,8 +57,7 @@ class Member:
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """A number per row, or for classes a row of probabilities."""
-        F = self.wrapping.features.transform(X)
-        return self.wrapping.unwrap(F, self._answer(F))
+        return self.wrapping.predict(X, lambda F: [self._answer(F)])[0]
 
     def _answer(self, F: np.ndarray) -> np.ndarray:
         if self.wrapping.scale is None:

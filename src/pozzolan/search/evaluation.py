@@ -164,7 +164,7 @@ def evaluate(
         held_out=held_out,
         confidence_level=confidence_level,
         coverage=_coverage(test, held_out),
-        stricter={name: _stricter_test(wait(), model.intervals) for name, wait in testing_harder.items()},
+        stricter={name: stricter_test(wait(), model.intervals) for name, wait in testing_harder.items()},
         importance={data.schema.names[i]: importance[i] for i in np.argsort(-importance, kind="stable")},
         verdict=reach_verdict(test, by_diet, diet) if synthetic else None,
         seconds=time.perf_counter() - started,
@@ -248,7 +248,7 @@ def _coverage(test: Dataset, held_out: HeldOut) -> tuple[Coverage, ...]:
     return tuple(measure_coverage(test, held_out.predicted, held_out.lower, held_out.upper))
 
 
-def _stricter_test(residuals: Residuals, intervals: Intervals | None) -> StricterTest:
+def stricter_test(residuals: Residuals, intervals: Intervals | None = None) -> StricterTest:
     y, predicted = residuals.measured, residuals.predicted
     covered = None
     if intervals:

@@ -2,6 +2,7 @@
 
 import json
 
+from pozzolan.assess.wording import HELD_OUT
 from pozzolan.data.folds import Split, group_splits
 from pozzolan.data.mixes import find_mixes
 from pozzolan.data.writing import to_csv
@@ -55,7 +56,12 @@ def _stricter_splits(job: Job) -> dict[str, list[Split]]:
         groups["new_source"] = data.sources
     if job.recipe.validation.protocol == "random_rows":
         groups["unseen_mix"] = find_mixes(data.schema, data.X)
-    return {name: group_splits(data, labels, job.recipe.seed) for name, labels in groups.items()}
+    splits = {name: group_splits(data, labels, job.recipe.seed) for name, labels in groups.items()}
+    for name in (name for name in splits if not splits[name]):
+        job.listener.note(
+            f"The error on {HELD_OUT[name]} is not measured: too little would be left to train on."
+        )
+    return splits
 
 
 def _log(job: Job, evaluation: Evaluation) -> None:

@@ -1,7 +1,6 @@
 """Stage 7: the report of a registered version, made from the files that the version holds."""
 
 import shutil
-import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -9,19 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from pozzolan.assess.bootstrap import score_intervals
-from pozzolan.assess.metrics import score
 from pozzolan.assess.strictness import new_base_splits, random_row_splits
 from pozzolan.data.mixes import find_mixes
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.families import FAMILIES
-from pozzolan.learn.intervals import Residuals
 from pozzolan.learn.member import Member
 from pozzolan.learn.model import Model
 from pozzolan.learn.storage import load_model
 from pozzolan.present.report.evidence import Evidence
 from pozzolan.present.report.page import FILES, PAGE, write_report
-from pozzolan.search.evaluation import StricterTest
+from pozzolan.search.evaluation import StricterTest, stricter_test
 from pozzolan.search.expansions import ALL_ROWS
 from pozzolan.search.fitting import Fitter, predictor
 from pozzolan.search.problem import Problem
@@ -31,6 +27,7 @@ from pozzolan.stages.prediction import model_files
 from pozzolan.stages.results import WINNER, Results
 from pozzolan.tracking.registry import MODEL, RESULTS, Registry
 from pozzolan.tracking.runs import Run
+from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.workspace import Workspace
 
 JOBS = 2  # enough to finish the refits while the figures are drawn
@@ -50,16 +47,16 @@ def report(reference: str, workspace: Workspace, folder: Path | None, listener: 
     with (
         closing(LocalWorkers(JOBS)) as workers,
         model_files(f"{version.name}/{version.number}", workspace, listener) as files,
-        tempfile.TemporaryDirectory(prefix="pozzolan-") as draft,
+        scratch() as draft,
     ):
         title = f"{version.name}, version {version.number}"
         evidence = gather(title, Results(files / RESULTS), load_model(files / MODEL), workers)
-        write_report(evidence, Path(draft), lambda done: listener.progress("Drawing the report", done))
+        write_report(evidence, draft, lambda done: listener.progress("Drawing the report", done))
         # An earlier version's figure must not pass for this one's. The rest of the folder may be the user's.
         shutil.rmtree(folder / FILES, ignore_errors=True)
-        shutil.copytree(Path(draft, FILES), folder / FILES, dirs_exist_ok=True)
-        shutil.copyfile(Path(draft, PAGE), folder / PAGE)
-        Run.open(workspace, version.run_id).log_files(Path(draft), f"report/version-{version.number}")
+        shutil.copytree(draft / FILES, folder / FILES, dirs_exist_ok=True)
+        shutil.copyfile(draft / PAGE, folder / PAGE)
+        Run.open(workspace, version.run_id).log_files(draft, f"report/version-{version.number}")
     return folder / PAGE
 
 
@@ -115,13 +112,7 @@ def _levels(fitter: Fitter, protocol: str) -> Callable[[], dict[str, StricterTes
     else:
         levels = {"random_rows": random_row_splits(data, seed), "new_base": new_base_splits(data, seed)}
     pending = {name: fitter.residuals(splits) for name, splits in levels.items() if splits}
-    return lambda: {name: _scored(wait()) for name, wait in pending.items()}
-
-
-def _scored(residuals: Residuals) -> StricterTest:
-    y, predicted = residuals.measured, residuals.predicted
-    intervals = score_intervals(y, predicted, residuals.mixes)
-    return StricterTest(scores=score(y, predicted), intervals=intervals, covered=None)
+    return lambda: {name: stricter_test(wait()) for name, wait in pending.items()}
 
 
 def _trees(fitter: Fitter) -> Callable[[], dict[str, Member]]:
