@@ -1,5 +1,7 @@
 """The command line: parse, call, print. Each command imports what it needs, so that the others start fast."""
 
+import atexit
+import gc
 import sys
 import traceback
 
@@ -21,6 +23,9 @@ for commands in (data, train, predict, design, report, registry, reproduce, web,
 
 
 def main() -> None:
+    # The libraries make a million objects as they load, and sweeping those is a quarter of a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="pozzolan")
     except Exception as error:
