@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.faults.kills import STEPS, Harness, Kill, draw
 
-KILLS_PER_ROUND = 3
+KILLS_PER_ROUND = 5
 
 
 def main() -> None:

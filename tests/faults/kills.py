@@ -208,7 +208,7 @@ class Harness:
                 assert any(np.array_equal(given, right) for right in self._right)
 
         def watch():
-            while self.serving and not done.wait(1):
+            while self.serving and not done.wait(3):
                 try:
                     ask()
                 except Exception as error:

@@ -40,6 +40,10 @@ class Server:
         }
 
     def __enter__(self):
+        self.start()
+        return self
+
+    def start(self):
         with (self._folder / "server.log").open("a") as log:
             self.process = subprocess.Popen(
                 self._words,
@@ -49,7 +53,6 @@ class Server:
                 stderr=log,
                 start_new_session=True,
             )
-        return self
 
     def __exit__(self, *error):
         self.kill()

@@ -1,0 +1,46 @@
+import pytest
+
+from tests.faults.training import train
+from tests.team.load import mixes, service
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("served")
+
+
+@pytest.fixture(scope="module")
+def served(folder):
+    with service(folder) as started:
+        yield started
+
+
+def test_each_malformed_request_gets_a_400_that_names_its_fault(served):
+    for body, words in served.malformed():
+        served.check_malformed(body, words)
+
+
+def test_eight_clients_get_the_answers_that_python_gives(served):
+    assert served.expected["warning"].str.contains("Plant is blank").any()
+    served.load(200)
+
+
+def test_the_server_answers_on_while_a_new_version_is_trained(served, folder):
+    class Asking:
+        def note(self, text):
+            pass
+
+        def progress(self, step, done=None):
+            served.load(8)
+
+    assert train(folder, mixes(seed=0), Asking(), data={"categories": ["Plant"]}).version == 2
+    served.load(8)
+
+
+def test_a_model_holds_no_path_of_the_machine_that_made_it(served, folder):
+    files = [path for path in folder.glob("mlruns/m/models/**/*") if path.is_file() and path.suffix != ".pyc"]
+    assert any(path.name == "MLmodel" for path in files)
+    for path in files:
+        content = path.read_bytes()
+        assert str(folder).encode() not in content
+        assert b"pozzolan-scratch-" not in content or path.name == "scratch.py"
