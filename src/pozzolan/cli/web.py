@@ -25,7 +25,7 @@ def serve_app(
 ) -> None:
     """Predict, train and design on a web page."""
     if not find_spec("gradio"):
-        raise PozzolanError("The app needs Gradio. Install it with: pip install 'pozzolan[app]'")
+        raise PozzolanError("The app needs Gradio. In Pozzolan's clone: pip install '.[app]'")
     from pozzolan.app.server import serve
     from pozzolan.tracking.workspace import Workspace
 

@@ -22,7 +22,7 @@ from pozzolan.search.workers import ATTEMPTS, LocalWorkers, Task, WorkerLost, Wo
 try:
     import distributed
 except ImportError:
-    raise PozzolanError("A scheduler needs Dask. Install it: pip install 'pozzolan[dask]'") from None
+    raise PozzolanError("A scheduler needs Dask. In Pozzolan's clone: pip install '.[dask]'") from None
 
 if TYPE_CHECKING:
     from pozzolan.search.problem import Problem
