@@ -1,5 +1,6 @@
 """Faults at chosen moments, where the random kills would seldom fall."""
 
+import logging
 import os
 import shutil
 import sqlite3
@@ -211,6 +212,17 @@ def test_a_bad_store_is_named_without_its_password(uri, words, refusing_port, po
     monkeypatch.setenv("MLFLOW_TRACKING_URI", uri.format(refusing=refusing_port, closed=free_port()))
     printed = pozzolan("compare", "m", code=2).err
     assert words in printed and "hunter2" not in printed and "Traceback" not in printed
+
+
+def test_mlflow_logs_no_password(capsys):
+    try:
+        raise OSError("http://ada:hunter2@127.0.0.1/first")
+    except OSError:
+        logging.getLogger("mlflow.utils").exception(
+            "No answer from %s", "http://ada:hunter2@127.0.0.1/second"
+        )
+    logged = capsys.readouterr().err
+    assert "//127.0.0.1/first" in logged and "//127.0.0.1/second" in logged
 
 
 def test_even_a_bug_shows_no_password(pozzolan, monkeypatch):  # noqa: F811

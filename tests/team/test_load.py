@@ -1,5 +1,9 @@
+import mlflow.pyfunc
 import pytest
 
+import pozzolan
+from pozzolan.tracking.registry import Registry
+from pozzolan.tracking.workspace import Workspace
 from tests.faults.training import train
 from tests.team.load import mixes, service
 
@@ -44,3 +48,14 @@ def test_a_model_holds_no_path_of_the_machine_that_made_it(served, folder):
         content = path.read_bytes()
         assert str(folder).encode() not in content
         assert b"pozzolan-scratch-" not in content or path.name == "scratch.py"
+
+
+def test_a_column_that_one_training_file_lacked_may_be_left_out(tmp_path):
+    table, files = mixes(seed=0).drop(columns="Plant"), [tmp_path / "a.csv", tmp_path / "b.csv"]
+    table[:110].to_csv(files[0], index=False)
+    (short := table[110:].drop(columns="Cement type")).to_csv(files[1], index=False)
+    pozzolan.train(files, families=["linear"], trials=1, jobs=1, workspace=tmp_path)
+    registry = Registry(Workspace(tmp_path))
+    with registry.files(registry.find("a")) as model:
+        answers = mlflow.pyfunc.load_model(str(model)).predict(short)
+    assert answers.equals(pozzolan.load("a", tmp_path).predict(short))

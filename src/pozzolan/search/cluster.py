@@ -4,6 +4,7 @@ Each Dask worker hands its tasks to local worker processes of its own. So a fit 
 treated just as it is on one machine, and a lost Dask worker is never a trial's fault: Dask runs it again.
 """
 
+import logging
 import multiprocessing
 import pickle
 import threading
@@ -26,6 +27,8 @@ except ImportError:
 
 if TYPE_CHECKING:
     from pozzolan.search.problem import Problem
+
+logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs tracebacks as it reconnects
 
 CONNECT_SECONDS = 10
 PROBLEMS_KEPT = 8  # by each worker, which several people's commands may share

@@ -15,7 +15,9 @@ from pozzolan.errors import PozzolanError
 from pozzolan.tracking.passwords import without_passwords
 
 # By their words, because shutil, Arrow and XGBoost pass on nothing else.
-FULL_DISK = re.compile("No space left|not enough space|disk is full|quota exceeded|File too large")
+FULL_DISK = re.compile(
+    "No space left|not enough space|disk is full|quota exceeded|File too large|Write incomplete"
+)
 BAD_REFERENCES = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
 REFUSALS = (401, 403)
 RESUME = "then run the same command again. Finished trials are kept."
