@@ -203,7 +203,7 @@ def refusing_port():
         ("http://ada:hunter2/x@127.0.0.1:{closed}", "Write @ as %40"),
         ("postgresql+psycopg://ada:x@hunter2@127.0.0.1:{closed}/db", "Write @ as %40"),
         ("postgresql+psycopg://127.0.0.1:{closed}/db?password=hunter2", "Connection refused"),
-        ("postgresql+pg8000://ada:hunter2@127.0.0.1:{closed}/db", "pip install 'pozzolan[postgres]'"),
+        ("postgresql+pg8000://ada:hunter2@127.0.0.1:{closed}/db", "pip install '.[postgres]'"),
         ("postgres://ada:hunter2@127.0.0.1:{closed}/db", "should be like"),
     ],
 )

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from rich import box
 from rich.console import Console
@@ -17,6 +17,8 @@ from pozzolan.stages.listener import Listener
 if TYPE_CHECKING:
     import pandas as pd
 
+    from pozzolan.data import reading
+
 
 def _console(stderr: bool) -> Console:
     on_screen = (sys.stderr if stderr else sys.stdout).isatty()
@@ -27,6 +29,16 @@ def _console(stderr: bool) -> Console:
 
 def note(text: str) -> None:
     Listener().note(text)
+
+
+def read_aloud(file: Path, sheet: str | None, decimal: Literal[".", ","] | None) -> "reading.Table":
+    """The file's table, after saying how it was read."""
+    from pozzolan.data import reading
+
+    table = reading.read_table(file, sheet, decimal)
+    for text in table.notes:
+        note(text)
+    return table
 
 
 def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

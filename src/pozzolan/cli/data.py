@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Context, Option, Typer
 
 from pozzolan.cli import options as o
 
@@ -19,12 +19,13 @@ app.add_typer(public, name="data")
 
 @app.command()
 def inspect(
+    context: Context,
     files: o.Files,
     target: o.Target = None,
     threshold: o.Threshold = None,
     ignore: o.Ignore = None,
     inputs: o.Inputs = None,
-    category: o.Category = None,
+    categories: o.Category = None,
     mix: o.Mix = None,
     source: o.Source = None,
     roles: o.Roles = None,
@@ -42,17 +43,7 @@ def inspect(
     found = inspection.inspect(
         files,
         save=save,
-        target=target,
-        threshold=threshold,
-        ignore=ignore,
-        inputs=inputs,
-        categories=category,
-        mix=mix,
-        source=source,
-        roles=o.assignments(roles),
-        units=o.assignments(units),
-        sheet=sheet,
-        decimal=decimal,
+        **o.decisions(context),
     )
     if as_json:
         print(found.model_dump_json(indent=1))

@@ -6,7 +6,7 @@ from pozzolan.assess.wording import HELD_OUT, LABELS
 from pozzolan.cli.console import figure, show_table
 
 if TYPE_CHECKING:
-    from pozzolan.search.evaluation import Evaluation
+    from pozzolan.assess.evaluation import Evaluation
 
 
 def show_evaluation(evaluation: "Evaluation", protocol: str) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, BadParameter, Context, Option
 
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Tables of mixes, or one recipe (.yaml).")]
 File = Annotated[Path, Argument(metavar="FILE", help="A table with the model's input columns.")]
@@ -24,13 +24,27 @@ Ignore = Annotated[list[str] | None, Option(metavar="COL", help="Leave a column 
 Inputs = Annotated[
     list[str] | None, Option("--input", metavar="COL", help="Use a column that would be left out.")
 ]
-Category = Annotated[list[str] | None, Option(metavar="COL", help="Read a column's numbers as labels.")]
+Category = Annotated[
+    list[str] | None, Option("--category", metavar="COL", help="Read a column's numbers as labels.")
+]
 Mix = Annotated[str | None, Option(metavar="COL", help="Rows that share this label are one mix.")]
 Source = Annotated[str | None, Option(metavar="COL", help="The study or plant that each row came from.")]
 Roles = Annotated[
     list[str] | None, Option("--role", metavar="COL=ROLE", help="Set a column's role, or none.")
 ]
 Units = Annotated[list[str] | None, Option("--unit", metavar="COL=UNIT", help="Set a column's unit.")]
+
+
+def decisions(context: Context) -> dict[str, Any]:
+    """The command's options that are keys of a recipe's `data` section."""
+    from pozzolan.data.spec import DataSpec
+
+    given = {key: value for key, value in context.params.items() if value not in (None, (), [])}
+    return {
+        key: assignments(value) if key in ("roles", "units") else value
+        for key, value in given.items()
+        if key in DataSpec.model_fields and key != "files"
+    }
 
 
 def assignments(words: list[str] | None) -> dict[str, Any] | None:

@@ -16,13 +16,10 @@ def predict(
     decimal: o.Decimal = None,
 ) -> None:
     """Predict each row of a file, as CSV."""
-    from pozzolan.cli.console import note, write_csv
-    from pozzolan.data.reading import read_table
+    from pozzolan.cli.console import note, read_aloud, write_csv
     from pozzolan.stages.prediction import load, predict_table
 
-    table = read_table(file, sheet, decimal)
-    for text in table.notes:
-        note(text)
+    table = read_aloud(file, sheet, decimal)
     predicted = predict_table(load(model), table)
     write_csv(predicted, output, never=file)
     if warned := (predicted["warning"] != "").sum():
@@ -40,14 +37,11 @@ def evaluate(
     """Score a model on newly measured rows."""
     from pozzolan.assess.new_rows import score_new_rows
     from pozzolan.assess.wording import LABELS
-    from pozzolan.cli.console import note, show_table
+    from pozzolan.cli.console import read_aloud, show_table
     from pozzolan.cli.leaderboard import span
-    from pozzolan.data.reading import read_table
     from pozzolan.stages.prediction import load
 
-    table = read_table(file, sheet, decimal)
-    for text in table.notes:
-        note(text)
+    table = read_aloud(file, sheet, decimal)
     loaded = load(model)
     scored = score_new_rows(loaded, table)
     if as_json:

@@ -38,7 +38,7 @@ def compare(
         ["Version", "Stage", "Family", f"Test {LABELS[loss]}", "Protocol", "Data hash"],
         [[each.number, each.stage, *map(each.tags.get, shown)] for each in found.versions],
     )
-    print(f"\nEvery trial, with `pozzolan ui` running: {found.link}")
+    print(f"\nIts studies, with `pozzolan ui` running:\n{found.link}")
 
 
 @app.command()

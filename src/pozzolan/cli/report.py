@@ -37,14 +37,11 @@ def explain(
     decimal: o.Decimal = None,
 ) -> None:
     """Give each row's SHAP values as CSV, and draw its waterfall plot."""
-    from pozzolan.cli.console import note, progress_bars, write_csv
-    from pozzolan.data.reading import read_table
+    from pozzolan.cli.console import note, progress_bars, read_aloud, write_csv
     from pozzolan.stages.explanation import explain_table, save_waterfalls
     from pozzolan.stages.prediction import load
 
-    table = read_table(file, sheet, decimal)
-    for text in table.notes:
-        note(text)
+    table = read_aloud(file, sheet, decimal)
     loaded = load(model)
     with progress_bars() as listener:
         explained = explain_table(loaded, table, listener)

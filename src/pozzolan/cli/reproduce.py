@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Context, Option, Typer
 
 from pozzolan.cli import options as o
 
@@ -16,6 +16,7 @@ app = Typer()
 
 @app.command()
 def reproduce(
+    context: Context,
     paper: Annotated[str, Argument(metavar="PAPER", help="A recipe in pipelines/, such as xu-2021.")],
     data: Annotated[
         Path | None, Option(metavar="FILE", help="Your copy of a paper's table that is not public.")
@@ -44,13 +45,7 @@ def reproduce(
             trials=trials,
             jobs=jobs,
             listener=listener,
-            target=target,
-            ignore=ignore,
-            inputs=inputs,
-            roles=o.assignments(roles),
-            units=o.assignments(units),
-            sheet=sheet,
-            decimal=decimal,
+            **o.decisions(context),
         )
     if as_json:
         print(reproduction.model_dump_json(indent=1))

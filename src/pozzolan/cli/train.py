@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Literal
 
-from typer import Option, Typer
+from typer import Context, Option, Typer
 
 from pozzolan.cli import options as o
 
@@ -12,6 +12,7 @@ app = Typer()
 
 @app.command()
 def train(
+    context: Context,
     files: o.Files,
     target: o.Target = None,
     name: Annotated[str | None, Option(help="The model's name.  [default: the file's]")] = None,
@@ -32,7 +33,7 @@ def train(
     threshold: o.Threshold = None,
     ignore: o.Ignore = None,
     inputs: o.Inputs = None,
-    category: o.Category = None,
+    categories: o.Category = None,
     mix: o.Mix = None,
     source: o.Source = None,
     roles: o.Roles = None,
@@ -67,17 +68,7 @@ def train(
             jobs=jobs,
             scheduler=scheduler,
             listener=listener,
-            target=target,
-            threshold=threshold,
-            ignore=ignore,
-            inputs=inputs,
-            categories=category,
-            mix=mix,
-            source=source,
-            roles=o.assignments(roles),
-            units=o.assignments(units),
-            sheet=sheet,
-            decimal=decimal,
+            **o.decisions(context),
         )
     if as_json:
         fields = {key: value for key, value in vars(trained).items() if key != "evaluation"}

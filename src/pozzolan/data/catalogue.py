@@ -11,6 +11,7 @@ import yaml
 from pozzolan.errors import PozzolanError
 from pozzolan.record import Record
 
+PUBLIC = "public:"
 _HERE = Path(__file__).parent
 
 
@@ -27,6 +28,13 @@ class PublicTable(Record):
 TABLES = {
     entry["name"]: PublicTable(**entry) for entry in yaml.safe_load((_HERE / "catalogue.yaml").read_bytes())
 }
+
+
+def locate_file(file: str, folder: Path = Path()) -> Path:
+    """A relative path starts from `folder`, and "public:NAME" is fetched into its data folder."""
+    if file.startswith(PUBLIC):
+        return fetch(file.removeprefix(PUBLIC), folder / "data")
+    return folder / Path(file).expanduser()
 
 
 def fetch(name: str, folder: Path) -> Path:

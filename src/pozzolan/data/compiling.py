@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from pozzolan.data.audit import Flag, audit
-from pozzolan.data.catalogue import fetch
+from pozzolan.data.catalogue import locate_file
 from pozzolan.data.columns import EMPTY, REFUSED, read_input, read_target, reasons_to_ignore
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.filtering import filter_rows
@@ -24,8 +24,6 @@ from pozzolan.data.targets import choose_target
 from pozzolan.data.understanding import understand
 from pozzolan.errors import PozzolanError
 
-PUBLIC = "public:"
-
 
 @dataclass(frozen=True)
 class Compiled:
@@ -38,13 +36,7 @@ class Compiled:
 
 
 def compile_files(spec: DataSpec, folder: Path) -> Compiled:
-    """Relative paths start from `folder`, and "public:NAME" is fetched into its data folder."""
-    paths = tuple(
-        fetch(file.removeprefix(PUBLIC), folder / "data")
-        if file.startswith(PUBLIC)
-        else folder / Path(file).expanduser()
-        for file in spec.files
-    )
+    paths = tuple(locate_file(file, folder) for file in spec.files)
     tables = [read_table(path, spec.sheet, spec.decimal) for path in paths]
     names = Counter(table.name for table in tables)
     tables = [

@@ -1,6 +1,7 @@
 """Every family: a learner with its search space and good starting points."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -165,9 +166,22 @@ def _running_means(learner: Any, F: np.ndarray, sizes: Sequence[int], classifies
     return [totals[size - 1] / size for size in sizes]
 
 
+def _first_trees(learner: Any, F: np.ndarray, sizes: Sequence[int], classifies: bool) -> list[np.ndarray]:
+    """AdaBoost's own staged predictions ask every earlier tree again at every stage."""
+    answers = []
+    for size in sizes:
+        part = copy(learner)
+        part.estimators_, part.estimator_weights_ = (
+            learner.estimators_[:size],
+            learner.estimator_weights_[:size],
+        )
+        answers.append(part.predict_proba(F) if classifies else part.predict(F))
+    return answers
+
+
 def _staged(learner: Any, F: np.ndarray, sizes: Sequence[int], classifies: bool) -> list[np.ndarray]:
     stages = list(learner.staged_predict_proba(F) if classifies else learner.staged_predict(F))
-    return [stages[min(size, len(stages)) - 1] for size in sizes]  # AdaBoost stops at a perfect fit
+    return [stages[size - 1] for size in sizes]
 
 
 def _rounds(learner: Any, F: np.ndarray, sizes: Sequence[int], classifies: bool) -> list[np.ndarray]:
@@ -229,7 +243,7 @@ FAMILIES = {
             },
             starts=({"max_depth": 9, "max_features": 0.4, "learning_rate": 1.0},),
             sizes=(5, 10, 20, 40, 60),
-            stages=_staged,
+            stages=_first_trees,
             max_rows=10_000,
         ),
         Family(

@@ -27,7 +27,7 @@ class Population:
 
     def front(self) -> Self:
         """The feasible mixes that no other beats in every objective."""
-        feasible = self.take(~self.violations.any(axis=1))
+        feasible = self.take(self.violations.sum(axis=1) == 0)
         return feasible.take(ranks(feasible.objectives) == 0)
 
 

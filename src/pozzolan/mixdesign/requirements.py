@@ -139,7 +139,8 @@ def _specimen(schema: Schema, request: Request, space: Space) -> Literal["cube",
             "If only its unit is missing, train again with --unit COL=MPa."
         )
     held = (shapes[int(space.low[i])] for i, shapes in _specimen_columns(schema).items() if space.low[i] >= 0)
-    known = "cylinder" if target.conversion else target.specimen or next(filter(None, held), None)
+    of_mix = next((shape for shape in held if shape), None)
+    known = "cylinder" if target.conversion else target.specimen or of_mix
     if known and request.specimen not in (None, known):
         raise PozzolanError(f"The model's strengths are of {known}s, not {request.specimen}s.")
     specimen = known or request.specimen

@@ -1,5 +1,7 @@
 """Proposed mixes as people read them, on a terminal or a page."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -44,7 +46,10 @@ def overview(design: Design) -> pd.DataFrame:
     shown = [
         i for i in range(len(names)) if (i in parts.positions or problem.space.free[i]) and X[:, i].any()
     ]
-    columns = [("Mix", np.arange(1, len(X) + 1)), *((names[i], X[:, i]) for i in shown)]
+    columns: list[tuple[str, Any]] = [
+        ("Mix", np.arange(1, len(X) + 1)),
+        *((names[i], X[:, i]) for i in shown),
+    ]
     columns += [("w/b", parts.water_binder(X).round(2)), ("CO₂e", parts.co2(X).round())]
     if problem.is_priced:
         columns.append(("Cost", _rounded(parts.cost(X))))

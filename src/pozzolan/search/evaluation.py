@@ -3,23 +3,23 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pozzolan.assess.bootstrap import score_intervals
 from pozzolan.assess.coverage import Coverage, measure_coverage
+from pozzolan.assess.evaluation import Entry, Evaluation, stricter_test
 from pozzolan.assess.held_out import HeldOut
-from pozzolan.assess.metrics import Scores, score
+from pozzolan.assess.metrics import score
+from pozzolan.assess.verdict import Diet, reach_verdict
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.folds import Split
 from pozzolan.learn.domain import Domain
 from pozzolan.learn.intervals import Intervals, Residuals
 from pozzolan.learn.member import Member
 from pozzolan.learn.model import Model
-from pozzolan.record import Record
-from pozzolan.search.expansions import ALL_ROWS, Diet, Verdict, choose_diet, reach_verdict, real_rows
+from pozzolan.search.expansions import ALL_ROWS, choose_diet, real_rows
 from pozzolan.search.fitting import Fitter, predictor
 from pozzolan.search.outer_fold import OuterFold, start_outer_fold
 from pozzolan.search.problem import Problem
@@ -28,74 +28,6 @@ from pozzolan.search.tuning import Tuning
 from pozzolan.search.workers import Workers
 
 TRAINING_ROWS_SCORED = 5000
-
-
-class Entry(Record):
-    """One row of the leaderboard. `cv` chose the winner; `test` had no say."""
-
-    family: str
-    trials: int
-    settings: dict[str, Any]
-    train: Scores
-    cv: Scores
-    test: Scores
-    test_intervals: dict[str, tuple[float, float]]
-    faults: dict[str, float]
-
-    @property
-    def metrics(self) -> dict[str, float]:
-        parts = {"train": self.train, "cv": self.cv, "test": self.test}
-        return {
-            f"{part}_{name}": v for part, scores in parts.items() for name, v in scores.items()
-        } | self.faults
-
-
-class StricterTest(Record):
-    """The winner's settings with other groups held out than mixes, and how its intervals held there."""
-
-    scores: Scores
-    intervals: dict[str, tuple[float, float]]
-    covered: float | None
-
-
-class Evaluation(Record):
-    """`test` scores the whole procedure: each outer fold is predicted by the winner of its own search."""
-
-    winner: str
-    weights: dict[str, float]
-    test: Scores
-    test_intervals: dict[str, tuple[float, float]]
-    baseline: Scores
-    leaderboard: tuple[Entry, ...]
-    training_rows: int
-    held_out: HeldOut
-    confidence_level: float
-    coverage: tuple[Coverage, ...]
-    stricter: dict[str, StricterTest]
-    importance: dict[str, float]
-    verdict: Verdict | None
-    seconds: float
-
-    @property
-    def metrics(self) -> dict[str, float]:
-        """Every figure under a flat name, the same for all families."""
-        entry = next(entry for entry in self.leaderboard if entry.family == self.winner)
-        parts = {"test": self.test, "baseline": self.baseline}
-        parts |= {name: each.scores for name, each in self.stricter.items()}
-        metrics = entry.metrics | {f"{part}_{n}": v for part, each in parts.items() for n, v in each.items()}
-        for name, (low, high) in self.test_intervals.items():
-            metrics |= {f"test_{name}_low": low, f"test_{name}_high": high}
-        if self.coverage:
-            metrics |= {
-                "test_coverage": self.coverage[0].covered,
-                "test_interval_width": self.coverage[0].width,
-            }
-            tested = len(self.held_out.rows)
-            terms = entry.train["obj"], self.test["obj"]
-            metrics["obj"] = float(np.average(terms, weights=(self.training_rows, tested)))
-        if self.verdict:
-            metrics |= {f"test_loss_on_{diet}": value for diet, value in self.verdict.losses.items()}
-        return metrics | {"test_flagged": float(self.held_out.flagged.mean())}
 
 
 @dataclass(frozen=True)
@@ -246,14 +178,3 @@ def _coverage(test: Dataset, held_out: HeldOut) -> tuple[Coverage, ...]:
     if held_out.lower is None or held_out.upper is None:
         return ()
     return tuple(measure_coverage(test, held_out.predicted, held_out.lower, held_out.upper))
-
-
-def stricter_test(residuals: Residuals, intervals: Intervals | None = None) -> StricterTest:
-    y, predicted = residuals.measured, residuals.predicted
-    covered = None
-    if intervals:
-        lower, upper = intervals.around(predicted, residuals.distances)
-        covered = float(np.mean((lower <= y) & (y <= upper)))
-    return StricterTest(
-        scores=score(y, predicted), intervals=score_intervals(y, predicted, residuals.mixes), covered=covered
-    )

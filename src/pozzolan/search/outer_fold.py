@@ -8,11 +8,12 @@ import numpy as np
 from pozzolan.assess.importance import permutation_importance
 from pozzolan.assess.metrics import baseline
 from pozzolan.assess.physics import physical_faults
+from pozzolan.assess.verdict import SYNTHETIC_DIETS, Diet
 from pozzolan.data.dataset import Dataset
 from pozzolan.learn.domain import Domain
 from pozzolan.learn.intervals import Intervals, Residuals
 from pozzolan.learn.member import Member
-from pozzolan.search.expansions import SYNTHETIC_DIETS, Diet, real_rows
+from pozzolan.search.expansions import real_rows
 from pozzolan.search.fitting import Fitter, predictor
 from pozzolan.search.selection import BLEND
 

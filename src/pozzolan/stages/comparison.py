@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from pozzolan.assess.evaluation import Evaluation
 from pozzolan.errors import PozzolanError
-from pozzolan.search.evaluation import Evaluation
 from pozzolan.stages.results import Results
 from pozzolan.tracking.registry import RESULTS, Registry, Version
 from pozzolan.tracking.workspace import Workspace
@@ -28,4 +28,5 @@ def compare(workspace: Workspace, reference: str | None) -> Comparison:
     version = registry.find(reference if {"/", "@"} & set(reference) else f"{reference}/latest")
     with registry.files(version) as folder:
         evaluation = Results(folder / RESULTS).evaluation
-    return Comparison(version, evaluation, registry.versions(version.name), workspace.link(version.run_id))
+    link = workspace.link(version.run_id, studies_by=f"cv_{next(iter(evaluation.test))}")
+    return Comparison(version, evaluation, registry.versions(version.name), link)

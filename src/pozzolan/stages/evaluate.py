@@ -2,12 +2,13 @@
 
 import json
 
+from pozzolan.assess.evaluation import Evaluation
 from pozzolan.assess.wording import HELD_OUT
 from pozzolan.data.folds import Split, group_splits
 from pozzolan.data.mixes import find_mixes
 from pozzolan.data.writing import to_csv
 from pozzolan.learn.storage import save_model
-from pozzolan.search.evaluation import Evaluation, evaluate
+from pozzolan.search.evaluation import evaluate
 from pozzolan.stages.job import Job
 from pozzolan.stages.results import WINNER
 

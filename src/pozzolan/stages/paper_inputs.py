@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from pathlib import Path
 
 import numpy as np
 
 from pozzolan.assess.metrics import FOR_CLASSES, FOR_NUMBERS
-from pozzolan.data.catalogue import fetch
-from pozzolan.data.compiling import PUBLIC
+from pozzolan.data.catalogue import locate_file
 from pozzolan.data.conform import conform, measured
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.headers import closest, listing, suggest
@@ -113,9 +111,7 @@ def _check_range(wanted: PaperColumn, data: Dataset, position: int) -> None:
 def read_outside(outside: Outside, data: Dataset) -> Dataset:
     """The outside mixes in the table's columns. None of them may be a mix that trains."""
     file, schema = outside.file, data.schema
-    table = read_table(
-        fetch(file.removeprefix(PUBLIC), Path("data")) if file.startswith(PUBLIC) else Path(file)
-    )
+    table = read_table(locate_file(file))
     columns: list[Column] = list(schema.inputs)
     target = schema.target
     for name, header in outside.columns.items():

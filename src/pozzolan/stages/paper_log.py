@@ -19,9 +19,6 @@ def log_reproduction(
 ) -> None:
     name = job.recipe.name
     tags = tags_of(provenance_of(job)) | {"paper": name, "owner": job.workspace.owner}
-    if stand_in := job.recipe.stand_in:
-        tags["stand_in"] = stand_in
-        job.run.log(tags={"stand_in": stand_in})
     parent = Run.start(job.workspace, name, f"{name} table", tags | LEAKY | {"level": "reproduction"})
     parent.log(params={"citation": paper.citation, "seeds": paper.seeds, "test_size": paper.test_size})
     parent.log_files(folder, "reproduction")

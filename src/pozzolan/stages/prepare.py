@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from pozzolan.data.catalogue import TABLES, fetch
-from pozzolan.data.compiling import PUBLIC
+from pozzolan.data.catalogue import TABLES, fetch, locate_file
 from pozzolan.recipe import Recipe, read_recipe, read_yaml
 from pozzolan.tracking.workspace import FORMAT_VERSION, Workspace
 
@@ -31,8 +30,7 @@ def prepare() -> None:
     for recipe in recipes.values():
         outside = [recipe.paper.outside.file] if recipe.paper and recipe.paper.outside else []
         for file in (*recipe.data.files, *outside):
-            if file.startswith(PUBLIC):
-                fetch(file.removeprefix(PUBLIC), data)
+            locate_file(file)
     workspace = pipeline_workspace()
     workspace.create()
     markers: dict[str, object] = {"starter": STARTER, "format": FORMAT_VERSION, "store": workspace.identity}

@@ -30,7 +30,9 @@ def libraries() -> dict[str, str]:
 
 def tags_of(provenance: Provenance) -> dict[str, str]:
     """What every run and version carries."""
+    stand_in = provenance.recipe.stand_in
     return {
+        **({"stand_in": stand_in} if stand_in else {}),
         "data_hash": provenance.data_hash,
         "git_commit": provenance.git_commit,
         "seed": str(provenance.recipe.seed),

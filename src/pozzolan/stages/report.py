@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pozzolan.assess.evaluation import StricterTest, stricter_test
 from pozzolan.assess.strictness import new_base_splits, random_row_splits
 from pozzolan.data.mixes import find_mixes
 from pozzolan.errors import PozzolanError
@@ -17,7 +18,6 @@ from pozzolan.learn.model import Model
 from pozzolan.learn.storage import load_model
 from pozzolan.present.report.evidence import Evidence
 from pozzolan.present.report.page import FILES, PAGE, write_report
-from pozzolan.search.evaluation import StricterTest, stricter_test
 from pozzolan.search.expansions import ALL_ROWS
 from pozzolan.search.fitting import Fitter, predictor
 from pozzolan.search.problem import Problem
@@ -66,6 +66,8 @@ def gather(title: str, results: Results, model: Model, workers: Workers) -> Evid
     recipe = provenance.recipe
     problem = Problem(results.data, results.plan, recipe.search.engineered, recipe.seed)
     fitters = [Fitter(problem, workers, selection) for selection in results.tuning.selections]
+    if recipe.stand_in:
+        title += f", on the stand-in {recipe.stand_in} and not the paper's own table"
     hashes = {f"SHA-256 of {name}": digest for name, digest in provenance.files.items()}
     return Evidence(
         title=title,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from pozzolan.assess.evaluation import Evaluation
 from pozzolan.assess.shapley import Explanation
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.folds import Plan
@@ -12,7 +13,6 @@ from pozzolan.data.inspection import Inspection
 from pozzolan.data.synthesis import Quality
 from pozzolan.recipe import Recipe
 from pozzolan.record import Record
-from pozzolan.search.evaluation import Evaluation
 from pozzolan.search.tuning import Tuning
 
 WINNER = "winner"

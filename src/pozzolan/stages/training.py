@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from pozzolan.assess.evaluation import Evaluation
 from pozzolan.data.compiling import Compiled
 from pozzolan.recipe import Recipe, Sampler
-from pozzolan.search.evaluation import Evaluation
 from pozzolan.search.workers import Workers
 from pozzolan.stages.compile import compile_stage
 from pozzolan.stages.evaluate import evaluate_stage

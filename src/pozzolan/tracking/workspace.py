@@ -7,6 +7,7 @@ import socket
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote, urlencode
 
 from filelock import FileLock
 from mlflow import MlflowClient
@@ -121,11 +122,16 @@ class Workspace:
                     return found.experiment_id
                 raise
 
-    def link(self, run_id: str) -> str:
-        """Where the MLflow UI shows a run among the others of its experiment."""
+    def link(self, run_id: str, studies_by: str | None = None) -> str:
+        """Where the MLflow UI shows a run, or else its studies in the order of a metric."""
         experiment = self.client.get_run(run_id).info.experiment_id
         server = self.server or "http://127.0.0.1:5000"
-        return f"{server}/#/experiments/{experiment}/runs?workflowType=machine_learning"
+        page, query = f"runs/{run_id}", {"workflowType": "machine_learning"}
+        if studies_by:
+            page = "runs"
+            query["searchFilter"] = f"tags.level = 'study' and tags.search_run = '{run_id}'"
+            query |= {"orderByKey": f"metrics.`{studies_by}`", "orderByAsc": "true"}
+        return f"{server}/#/experiments/{experiment}/{page}?{urlencode(query, quote_via=quote)}"
 
     @property
     def server(self) -> str | None:
@@ -144,7 +150,7 @@ def _check_database(setting: str, uri: str) -> None:
     except ImportError as error:
         raise PozzolanError(
             f"{where}, whose driver is missing ({error}). For PostgreSQL, run "
-            "pip install 'pozzolan[postgres]' and begin the URI with postgresql+psycopg://"
+            "pip install '.[postgres]' in Pozzolan's clone, and begin the URI with postgresql+psycopg://"
         ) from None
     except (ArgumentError, ValueError):
         server = "http://HOST:5000 or " * (setting == "MLFLOW_TRACKING_URI")

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pozzolan.assess.effects import varying
+from pozzolan.assess.evaluation import Evaluation, StricterTest
 from pozzolan.assess.shapley import Explanation
 from pozzolan.assess.wording import HELD_OUT, LABELS
 from pozzolan.data.dataset import Dataset
@@ -19,7 +20,6 @@ from pozzolan.learn.member import Member
 from pozzolan.learn.model import Model
 from pozzolan.present.labels import with_unit
 from pozzolan.recipe import Recipe
-from pozzolan.search.evaluation import Evaluation, StricterTest
 from pozzolan.search.tuning import Tuning
 
 IN_THE_TARGETS_UNIT = ("rmse", "mae", "obj", "bias")

@@ -7,12 +7,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from sklearn.ensemble import RandomForestRegressor
 
+from pozzolan.assess.evaluation import Evaluation
 from pozzolan.learn.families import FAMILIES
 from pozzolan.present.charts import interval_rows, log_x, name_rows, panels, row_figure
 from pozzolan.present.labels import family_name, number
 from pozzolan.present.report.evidence import Evidence, Exhibit
 from pozzolan.present.style import BLUE, GREY, ORANGE, new_figure, series, styled
-from pozzolan.search.evaluation import Evaluation
 from pozzolan.search.study import Trial, pareto_front
 
 SAMPLERS = {"fbio": "FBIO", "nsga2": "NSGA-II", "tpe": "TPE", "random": "random search"}

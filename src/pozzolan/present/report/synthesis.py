@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from pozzolan.assess.verdict import Diet, Verdict
 from pozzolan.present.charts import dots
 from pozzolan.present.report.data import correlations, drawn_columns, histograms
 from pozzolan.present.report.evidence import Evidence, Exhibit
 from pozzolan.present.style import GREY, new_figure, styled
-from pozzolan.search.expansions import Diet, Verdict
 
 DIETS: dict[Diet, str] = {"real": "Real rows", "synthetic": "Synthetic rows", "both": "Both"}
 

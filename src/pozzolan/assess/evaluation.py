@@ -1,0 +1,92 @@
+"""Everything that was measured of a model and its rivals. Each version stores one."""
+
+from typing import Any
+
+import numpy as np
+
+from pozzolan.assess.bootstrap import score_intervals
+from pozzolan.assess.coverage import Coverage
+from pozzolan.assess.held_out import HeldOut
+from pozzolan.assess.metrics import Scores, score
+from pozzolan.assess.verdict import Verdict
+from pozzolan.learn.intervals import Intervals, Residuals
+from pozzolan.record import Record
+
+
+class Entry(Record):
+    """One row of the leaderboard. `cv` chose the winner; `test` had no say."""
+
+    family: str
+    trials: int
+    settings: dict[str, Any]
+    train: Scores
+    cv: Scores
+    test: Scores
+    test_intervals: dict[str, tuple[float, float]]
+    faults: dict[str, float]
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        parts = {"train": self.train, "cv": self.cv, "test": self.test}
+        return {
+            f"{part}_{name}": v for part, scores in parts.items() for name, v in scores.items()
+        } | self.faults
+
+
+class StricterTest(Record):
+    """The winner's settings with other groups held out than mixes, and how its intervals held there."""
+
+    scores: Scores
+    intervals: dict[str, tuple[float, float]]
+    covered: float | None
+
+
+class Evaluation(Record):
+    """`test` scores the whole procedure: each outer fold is predicted by the winner of its own search."""
+
+    winner: str
+    weights: dict[str, float]
+    test: Scores
+    test_intervals: dict[str, tuple[float, float]]
+    baseline: Scores
+    leaderboard: tuple[Entry, ...]
+    training_rows: int
+    held_out: HeldOut
+    confidence_level: float
+    coverage: tuple[Coverage, ...]
+    stricter: dict[str, StricterTest]
+    importance: dict[str, float]
+    verdict: Verdict | None
+    seconds: float
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """Every figure under a flat name, the same for all families."""
+        entry = next(entry for entry in self.leaderboard if entry.family == self.winner)
+        parts = {"test": self.test, "baseline": self.baseline}
+        parts |= {name: each.scores for name, each in self.stricter.items()}
+        metrics = entry.metrics | {f"{part}_{n}": v for part, each in parts.items() for n, v in each.items()}
+        for name, (low, high) in self.test_intervals.items():
+            metrics |= {f"test_{name}_low": low, f"test_{name}_high": high}
+        if self.coverage:
+            metrics |= {
+                "test_coverage": self.coverage[0].covered,
+                "test_interval_width": self.coverage[0].width,
+            }
+            tested = len(self.held_out.rows)
+            terms = entry.train["obj"], self.test["obj"]
+            metrics["obj"] = float(np.average(terms, weights=(self.training_rows, tested)))
+        if self.verdict:
+            metrics |= {f"test_loss_on_{diet}": value for diet, value in self.verdict.losses.items()}
+        return metrics | {"test_flagged": float(self.held_out.flagged.mean())}
+
+
+def stricter_test(residuals: Residuals, intervals: Intervals | None = None) -> StricterTest:
+    y, predicted = residuals.measured, residuals.predicted
+    covered = None
+    if intervals:
+        lower, upper = intervals.around(predicted, residuals.distances)
+        covered = float(np.mean((lower <= y) & (y <= upper)))
+    return StricterTest(
+        scores=score(y, predicted), intervals=score_intervals(y, predicted, residuals.mixes), covered=covered
+    )

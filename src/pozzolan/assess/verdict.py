@@ -1,0 +1,47 @@
+"""Whether training on synthetic rows helped on real ones."""
+
+from typing import Literal
+
+import numpy as np
+
+from pozzolan.assess.bootstrap import Difference, compare
+from pozzolan.assess.metrics import loss
+from pozzolan.data.dataset import Dataset
+from pozzolan.record import Record
+
+Diet = Literal["real", "synthetic", "both"]
+SYNTHETIC_DIETS: tuple[Diet, ...] = ("synthetic", "both")
+
+
+class Verdict(Record):
+    """The winner's loss on the same real held-out mixes after each diet, and each against real rows alone."""
+
+    loss_name: str
+    losses: dict[Diet, float]
+    differences: dict[Diet, Difference]
+    served: Diet
+
+    @property
+    def sentence(self) -> str:
+        both = self.differences["both"]
+        effect = (
+            "helped" if both.clearly_better else "hurt" if both.clearly_worse else "made no clear difference"
+        )
+        diet = {"real": "real rows only", "synthetic": "synthetic rows only", "both": "both kinds of row"}
+        return (
+            f"Adding synthetic rows {effect}: {self.loss_name} on real unseen mixes went from "
+            f"{self.losses['real']:.3g} to {self.losses['both']:.3g}, a change of {both}, and is "
+            f"{self.losses['synthetic']:.3g} with synthetic rows alone; going by the inner folds, the served "
+            f"model trains on {diet[self.served]}."
+        )
+
+
+def reach_verdict(data: Dataset, predicted: dict[Diet, np.ndarray], served: Diet) -> Verdict:
+    return Verdict(
+        loss_name="log loss" if data.schema.target.classes else "RMSE",
+        losses={diet: loss(data.y, each) for diet, each in predicted.items()},
+        differences={
+            diet: compare(data.y, predicted[diet], predicted["real"], data.mixes) for diet in SYNTHETIC_DIETS
+        },
+        served=served,
+    )
