@@ -17,8 +17,6 @@ from pozzolan.tracking.registry import RESULTS
 from pozzolan.tracking.runs import Run
 from pozzolan.tracking.scratch import scratch
 
-NOT_FOR_SERVING = ("__pycache__", "app", "bundled", "cli", "present", "search", "stages", "template")
-
 
 def log_model(
     run: Run, name: str, saved: Path, params: Mapping[str, Any], results: Path | None = None
@@ -55,7 +53,8 @@ def _upload(run: Run, name: str, saved: Path, params: Mapping[str, Any], results
     data = Dataset.load(saved)
     with scratch() as folder:
         code, model, package = (folder / part for part in ("pozzolan", "model", "package"))
-        shutil.copytree(Path(__file__).parent.parent, code, ignore=shutil.ignore_patterns(*NOT_FOR_SERVING))
+        # All of it, because MLflow puts this copy first on the path of a program that loads the model.
+        shutil.copytree(Path(__file__).parent.parent, code, ignore=shutil.ignore_patterns("__pycache__"))
         shutil.copytree(saved, model)
         mlflow.pyfunc.save_model(
             str(package),
