@@ -130,6 +130,8 @@ def _gradient_boosting(training: Training, settings: Settings, seed: int) -> Any
 
 def _xgboost(training: Training, settings: Settings, seed: int) -> Any:
     kind = XGBClassifier if training.classifies else XGBRegressor
+    if training.features.engineered:
+        settings = {"max_bin": 64, **settings}  # a third faster, and a few hundred mixes need no finer cuts
     return kind(**settings, monotone_constraints=_constraints(training), n_jobs=1, random_state=seed)
 
 

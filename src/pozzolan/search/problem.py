@@ -5,9 +5,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any, Literal
 
 import numpy as np
+from sklearn import config_context
 
 from pozzolan.assess.metrics import Scores, loss, score
 from pozzolan.data.dataset import Dataset
@@ -78,39 +80,44 @@ def cross_validate(problem: Problem, attempt: Attempt) -> Outcome:
     started = time.perf_counter()
     family, data = FAMILIES[attempt.family], problem.data
     sizes = [attempt.params[SIZE]] if SIZE in attempt.params else list(family.sizes)
-    settings = {**attempt.params, SIZE: sizes[-1]} if sizes else attempt.params
     fold_count = len(problem.partition(attempt.partition).inner)
+
+    def settings(size: int) -> dict[str, Any]:
+        return {**attempt.params, SIZE: sizes[size]} if sizes else attempt.params
 
     def predict(member: Member, X: np.ndarray) -> list[np.ndarray]:
         return family.predict_sizes(member, X, sizes) if sizes else [member.predict(X)]
 
     held_rows, predictions, training_losses = [], [], []
     for training, held in problem.inner_folds(attempt.partition):
-        with _quietly():
-            member = family.fit(training, settings, problem.seed)
+        with _fitting():
+            member = family.fit(training, settings(-1), problem.seed)
         held_rows.append(held)
-        predictions.append(np.array(predict(member, data.X[held])))
+        predictions.append(predict(member, data.X[held]))
         if attempt.measures_gap:
             training_losses.append([loss(training.data.y, each) for each in predict(member, training.data.X)])
-        rows, by_size = np.concatenate(held_rows), np.concatenate(predictions, axis=1)
+        rows = np.concatenate(held_rows)
+        by_size = [np.concatenate(folds) for folds in zip(*predictions, strict=False)]
         losses = [loss(data.y[rows], each) for each in by_size]
         best = len(losses) - 1 if family.final_size else int(np.argmin(losses))
-        folds = [score(data.y[part], each[best]) for part, each in zip(held_rows, predictions, strict=True)]
         if not np.isfinite(losses[best]):
             raise ValueError("the learner predicted values that are not finite")
+        folds = [score(data.y[part], each[best]) for part, each in zip(held_rows, predictions, strict=True)]
         outcome = Outcome(
             state="pruned",
             seconds=time.perf_counter() - started,
-            settings={**settings, SIZE: sizes[best]} if sizes else settings,
+            settings=settings(best),
             fold_losses=tuple(next(iter(scores.values())) for scores in folds),
             folds=tuple(folds),
         )
         if len(folds) < fold_count and (reason := _reason_to_stop(attempt, outcome, fold_count)):
             return outcome.model_copy(update={"reason": reason})
+        if len(folds) > 1:
+            sizes = sizes[: best + 2]  # those far past the best are not worth growing again
     finished = {
         "state": "complete",
         "scores": score(data.y[rows], by_size[best]),
-        "gap": float(losses[best] - np.mean(training_losses, axis=0)[best]) if training_losses else None,
+        "gap": losses[best] - fmean(each[best] for each in training_losses) if training_losses else None,
         "loss_by_size": dict(zip(sizes, losses, strict=False)),
         "predicted": by_size[best][np.argsort(rows)],
     }
@@ -142,13 +149,13 @@ class Fit:
 def run_fit(problem: Problem, fit: Fit) -> Member | np.ndarray:
     data = problem.data.take(fit.rows)
     training = Training.prepare(data if fit.extra is None else data.join(fit.extra), problem.engineered)
-    with _quietly():
+    with _fitting():
         member = FAMILIES[fit.family].fit(training, fit.settings, problem.seed)
     return member if fit.predicts is None else member.predict(fit.predicts)
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
-    """Poor settings make learners warn, and their scores say as much."""
-    with warnings.catch_warnings(action="ignore"):
+def _fitting() -> Iterator[None]:
+    """Without warnings, which a poor score repeats, or checks of settings, which cost as much as a tree."""
+    with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
         yield

@@ -138,7 +138,9 @@ class Study:
         # NSGA-II breeds only from complete trials, so pruning would starve it.
         if self.sampler != "nsga2" and self.family.space and (best := self.best):
             self._losses_to_beat = best.outcome.fold_losses
-        for _ in range(min(BATCH, self.limit - self._asked)):
+        # The starting points go alone, so that every later trial has a score to be pruned against.
+        size = BATCH if self._asked else len(self.family.starts) or BATCH
+        for _ in range(min(size, self.limit - self._asked)):
             self._batch[self._asked] = self._live.ask(dict(self.family.space))
             self._waiting.append(self._asked)
             self._asked += 1
