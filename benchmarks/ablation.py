@@ -1,6 +1,6 @@
 """What each idea in the default model contributes to its error on unseen mixes.
 
-    python benchmarks/ablation.py FOLDER
+    python -m benchmarks.ablation FOLDER
 
 FOLDER holds CSV tables with a `mix` column and a `fold` column that keeps mixes whole. Each row of the
 result takes one idea out of a family, at its starting settings, and gives the pooled RMSE over the folds.

@@ -1,6 +1,6 @@
 """Mix design: the search against random sampling, and the design rule against held-out measurements.
 
-    python benchmarks/design.py FOLDER [--trials 2] [--random 1000000]
+    python -m benchmarks.design FOLDER [--trials 2] [--random 1000000]
 
 FOLDER has hpc.csv and boxcrete.csv, each with a `fold` column that keeps mixes whole.
 """

@@ -1,6 +1,6 @@
 """FBIO beside other samplers, on shifted test functions and on tuning XGBoost. Prints a Markdown table.
 
-    python benchmarks/samplers.py [--seeds 20]
+    python -m benchmarks.samplers [--seeds 20]
 
 mealpy's FBIO is included if it is installed. It pins an old NumPy that it does not need, so use
 `pip install --no-deps mealpy`.

@@ -57,8 +57,16 @@ def test_a_prediction_file_can_be_predicted_again_but_is_never_overwritten(works
     pozzolan("predict", "mixes", "new.csv", "-o", "out.csv")
     again = pd.read_csv(io.StringIO(pozzolan("predict", "mixes/1", "out.csv").out))
     assert again["prediction"].equals(again["prediction (given)"])
-    assert "is the file being read" in pozzolan("predict", "mixes", "new.csv", "-o", "new.csv", code=2).err
+    assert "is the file being read" in pozzolan("predict", "mixes", "out.csv", "-o", "out.csv", code=2).err
+    pozzolan("predict", "mixes", "mixes.xlsx", "-o", "out.csv")
+    assert "other than predictions" in pozzolan("predict", "mixes", "out.csv", "-o", "new.csv", code=2).err
     assert pd.read_csv("new.csv").equals(NEW)
+
+
+def test_numbers_written_the_german_way_come_out_as_plain_csv(workspace, pozzolan):
+    header = ";".join(["Name", *NEW.columns[:-1]])
+    (workspace / "de.csv").write_text(f"{header}\n007;350,5;0;175,5;780;1.080;28\n008;320;0;180;790;990;28")
+    assert "\n007,350.5,0,175.5,780,1080,28," in pozzolan("predict", "mixes", "de.csv").out
 
 
 @pytest.mark.parametrize(
@@ -90,9 +98,9 @@ def test_evaluate_sets_aside_the_mixes_that_were_trained_on(workspace, pozzolan)
 
 
 def test_compare_shows_the_leaderboard_the_versions_and_a_link(workspace, pozzolan):
-    pozzolan("promote", "mixes")
+    pozzolan("promote", "mixes/1")
     shown = pozzolan("compare").out
-    for words in ("svm", "(the mean)", "unseen mixes", "a new source", "Production", "?workflowType="):
+    for words in ("svm", "(the mean)", "unseen mixes", "a new source", "Production", "workflowType="):
         assert words in shown
 
 

@@ -4,7 +4,7 @@ import pickletools
 import pytest
 from pandas.testing import assert_frame_equal
 
-from pozzolan.errors import PozzolanError
+from pozzolan import PozzolanError, PozzolanRegressor
 from pozzolan.learn.storage import load_model, save_model
 from tests.fitted import CLASSIFIERS, REGRESSORS, fitted
 from tests.simulated import concretes, graded
@@ -79,3 +79,31 @@ def test_a_newer_format_is_refused(model, tmp_path):
 def test_strength_at_27_days_is_nearer_that_at_28_than_that_at_7(family):
     at_7, at_27, at_28 = fitted(DATA, family).estimate(concretes(1, (7, 27, 28), seed=3).X)
     assert abs(at_27 - at_28) < 0.2 * abs(at_28 - at_7)
+
+
+def test_an_ingredient_that_the_model_lacks_is_named_where_it_is_used(model):
+    warnings = model.predict(MIXES.assign(**{"Silica fume (kg/m3)": [40, 0, 0, 0]}))["warning"]
+    assert warnings.tolist() == [
+        "Silica fume (kg/m3) is ignored, since the model was not trained with it",
+        *[""] * 3,
+    ]
+
+
+def test_the_age_may_have_another_header_and_unit(model):
+    in_hours = MIXES.drop(columns="Age (days)").assign(**{"Prüfalter [h]": 24 * MIXES["Age (days)"]})
+    assert_frame_equal(model.predict(in_hours), model.predict(MIXES))
+
+
+def test_no_rows_is_a_clear_error(model):
+    with pytest.raises(PozzolanError, match="no rows"):
+        model.predict(MIXES.head(0))
+
+
+def test_a_ratio_that_disagrees_with_the_masses_is_flagged(tmp_path):
+    mixes = DATA.to_frame().iloc[:, :-1]
+    mixes["w/c"] = (mixes["Water (kg/m3)"] / mixes["Cement (kg/m3)"]).round(2)
+    save_model(PozzolanRegressor(families=["linear"], trials=1).fit(mixes, DATA.y).model_, tmp_path)
+    model = load_model(tmp_path)
+    assert (model.predict(mixes)["warning"] == "").all()
+    stale = model.predict(mixes.assign(**{"w/c": mixes["w/c"] + 0.05}))
+    assert stale["warning"].str.contains("w/c does not follow from").all()

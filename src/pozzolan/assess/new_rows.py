@@ -28,7 +28,7 @@ class NewScore(Record):
 
 def score_new_rows(model: Model, table: Table) -> NewScore:
     table = lengthen(table, model.schema)
-    X, y = conform(table, model.schema)[0], measured(table, model.schema)
+    (X, doubts), y = conform(table, model.schema), measured(table, model.schema)
     known = ~np.isnan(y)
     X, y = X[known], y[known]
     trained, mixes = np.split(find_mixes(model.schema, np.vstack([model.data.X, X])), [len(model.data)])
@@ -43,7 +43,7 @@ def score_new_rows(model: Model, table: Table) -> NewScore:
         mixes=len(set(mixes)),
         seen_rows=(~new).sum(),
         unmeasured_rows=(~known).sum(),
-        warned_rows=(answers["warning"] != "").sum(),
+        warned_rows=(doubts[known][new] + answers["warning"] != "").sum(),
         test=score(y, predicted),
         test_intervals=score_intervals(y, predicted, mixes) if len(set(mixes)) > 1 else {},
         coverage=np.mean((answers["lower"] <= y) & (y <= answers["upper"])) if model.intervals else None,

@@ -67,8 +67,6 @@ def write_csv(frame: "pd.DataFrame", output: Path | None, never: Path | None = N
         return
     if never and output.exists() and output.samefile(never):
         raise PozzolanError(f"{output} is the file being read. Choose another name for the output.")
-    if output.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
-        raise PozzolanError(f"The output is CSV, so name it {output.with_suffix('.csv')}.")
     text = to_csv(frame)
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")

@@ -5,6 +5,18 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Context, Option
 
+
+def _check_output(path: Path | None) -> Path | None:
+    """An earlier output may be replaced, but not a table of the user's own."""
+    if path and path.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
+        raise BadParameter(f"The output is CSV, so name it {path.with_suffix('.csv')}.")
+    if path and path.is_file():
+        with path.open("rb") as file:
+            if b"prediction" not in file.readline() and file.readline():
+                raise BadParameter(f"{path} holds something other than predictions. Choose another name.")
+    return path
+
+
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Tables of mixes, or one recipe (.yaml).")]
 File = Annotated[Path, Argument(metavar="FILE", help="A table with the model's input columns.")]
 ModelName = Annotated[
@@ -14,7 +26,9 @@ ModelName = Annotated[
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Output = Annotated[Path | None, Option("--output", "-o", help="Write the CSV here, not to stdout.")]
+Output = Annotated[
+    Path | None, Option("--output", "-o", help="Write the CSV here, not to stdout.", callback=_check_output)
+]
 
 Sheet = Annotated[str | None, Option(help="The workbook's sheet to read.")]
 Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark, where the file leaves it open.")]

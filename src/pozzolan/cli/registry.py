@@ -43,7 +43,7 @@ def compare(
 
 @app.command()
 def promote(
-    name: Annotated[str, Argument(help="The model's name.")],
+    name: Annotated[str, Argument(help="NAME, or NAME/3.")],
     version: Annotated[int | None, Option(help="[default: the newest]")] = None,
     stage: Annotated[Literal["Staging", "Production"], Option(case_sensitive=False)] = "Production",
     force: Annotated[bool, Option("--force", help="Pass the gates on accuracy. This is recorded.")] = False,

@@ -58,7 +58,9 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     if target.conversion and target.conversion.column:
         ignored[target.conversion.column] = "was used to convert the strengths to cylinders"
     inputs, X, notes = _read_inputs(sheet, ignored, spec)
-    schema = Schema(inputs=inputs, target=target, missing_words=spec.missing_words)
+    schema = Schema(
+        inputs=inputs, target=target, missing_words=spec.missing_words, left_out=tuple(sorted(ignored))
+    )
     source = sheet.find(spec.source) or _source(sheet, spec)
     origins = sheet.cells.index.to_numpy(dtype=object)
     mixes = find_mixes(schema, X, sheet.labels(sheet.find(spec.mix)) if spec.mix else None)

@@ -5,11 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from pozzolan.data.cells import as_labels, as_numbers, as_positions, fold
 from pozzolan.data.headers import closest, listing, same, suggest
+from pozzolan.data.meaning import read_header
 from pozzolan.data.reading import Table
-from pozzolan.data.schema import NEVER_NEGATIVE, Column, Header, Schema, Target
+from pozzolan.data.schema import INGREDIENTS, NEVER_NEGATIVE, Column, Header, Role, Schema, Target
 from pozzolan.data.specimens import to_cylinder
 from pozzolan.data.units import PER_VOLUME, convert, convertible, parse_unit, split_unit
 from pozzolan.errors import PozzolanError
@@ -25,6 +27,8 @@ class Match(NamedTuple):
 
 def conform(table: Table, schema: Schema) -> tuple[np.ndarray, np.ndarray]:
     """The table's rows as the schema's matrix, and a warning for each row, empty if there is none."""
+    if not len(table.values):
+        raise PozzolanError(f"There are no rows in {table.name}.")
     headers = tuple(table.values.columns)
     matches = _match_all(table.name, headers, tuple(table.units.items()), schema.inputs)
     cells = table.values.to_numpy()
@@ -58,6 +62,11 @@ def conform(table: Table, schema: Schema) -> tuple[np.ndarray, np.ndarray]:
         if blank.any():
             X[blank, i] = 0 if column.blank_is_zero else np.nan
             warn(blank, f"{column.name} is blank, taken as {0 if column.blank_is_zero else 'missing'}")
+    used = {match.header for match in matches if match}
+    for header in (header for header in headers if header not in used and header not in schema.left_out):
+        if header != schema.target.name and read_header(header).role in INGREDIENTS:
+            amounts = pd.to_numeric(table.values[header], errors="coerce").to_numpy()
+            warn(amounts > 0, f"{header} is ignored, since the model was not trained with it")
     return X, warnings
 
 
@@ -116,6 +125,12 @@ def _match_all(
     names = [column.name for column in inputs]
     owners = {header: closest(header, names) for header in headers}
     matches = [_match(name, owners, dict(units), column) for column in inputs]
+    for i, column in enumerate(inputs):
+        if column.role == Role.AGE and not matches[i]:  # its header may be one that we made up
+            ages = [header for header in headers if read_header(header).role == Role.AGE]
+            aliases = tuple(Header(name=header, unit=split_unit(header)[1] or column.unit) for header in ages)
+            if len(aliases) == 1:
+                matches[i] = _match(name, owners, dict(units), column.model_copy(update={"aliases": aliases}))
     if missing := [c.name for c, match in zip(inputs, matches, strict=True) if not match and not c.optional]:
         hint = suggest(missing[0], headers, taken=[header for header in headers if owners[header]])
         raise PozzolanError(f"{name} has no column {listing(missing)}, which the model needs. {hint}")

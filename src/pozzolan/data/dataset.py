@@ -39,7 +39,9 @@ class Dataset:
     def digest(self) -> str:
         """Changes whenever anything that a model could learn from does."""
         arrays = (self.X, self.y, self.mixes)
-        content = self.schema.model_dump_json().encode() + b"".join(array.tobytes() for array in arrays)
+        content = self.schema.model_dump_json(exclude={"left_out"}).encode() + b"".join(
+            array.tobytes() for array in arrays
+        )
         return hashlib.sha256(content).hexdigest()[:16]
 
     def take(self, rows: np.ndarray) -> Self:

@@ -52,6 +52,12 @@ class Formula:
         values = (self.scale * unscaled).round(self.decimals)
         X[:, self.column] = np.where(np.isfinite(values), values, X[:, self.column])
 
+    def is_broken(self, X: np.ndarray) -> np.ndarray:
+        """The rows whose value is further from the formula's than rounding explains."""
+        self.apply(expected := X.copy())
+        given, worked_out = X[:, self.column], expected[:, self.column]
+        return abs(given - worked_out) > 1.1 * 10.0**-self.decimals + 0.01 * abs(worked_out)
+
     def words(self, schema: Schema) -> str:
         if self.weights:
             return "a sum over the ingredients"

@@ -107,9 +107,12 @@ class Target(Record):
 
 
 class Schema(Record):
+    """`left_out` are the training files' other columns."""
+
     inputs: tuple[Column, ...]
     target: Target
     missing_words: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
 
     @property
     def names(self) -> list[str]:

@@ -6,6 +6,8 @@ import pandas as pd
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 _SIGNED_NUMBER = re.compile(r"\s*[+-][\d.,]*(?:(?<=\d)[eE][+-]?\d+)?\s*%?\s*")
+_MARKED = re.compile(r"([+-]?\d+(?:[.,'’\s]\d+)+)(\s*%?)")
+_DECIMAL = re.compile(r"[+-]?\d+\.\d+")
 
 
 def to_csv(frame: pd.DataFrame) -> str:
@@ -15,6 +17,18 @@ def to_csv(frame: pd.DataFrame) -> str:
         if dtype.kind == "O":
             safe[position] = safe[position].astype(object).map(_escape)
     return safe.to_csv(index=False, header=[_escape(str(name)) for name in frame], lineterminator="\n")
+
+
+def with_plain_numbers(text: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
+    """Cells as they were written, but numbers as CSV has them: a German 1.080 would be read back as 1.08."""
+
+    def plain(cell: str, value: object) -> str:
+        if not isinstance(value, float) or value != value or not (marked := _MARKED.fullmatch(cell)):
+            return cell
+        is_plain = _DECIMAL.fullmatch(marked[1]) and float(marked[1]) == value
+        return cell if is_plain else f"{value:.15g}{marked[2]}"
+
+    return pd.DataFrame({name: list(map(plain, text[name], values[name])) for name in text}, text.index)
 
 
 def unescape(cell: str) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from pozzolan.data.conform import conform
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.derived import Formula
 from pozzolan.data.reading import Table, from_frame
 from pozzolan.data.schema import Schema
 from pozzolan.learn.blend import blend
@@ -19,13 +20,17 @@ CHUNK_ROWS = 8192
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A weighted mean of `members`, with the real rows that it learned from. Classes have no `intervals`."""
+    """A weighted mean of `members`, with the real rows that it learned from. Classes have no `intervals`.
+
+    `formulas` say which inputs followed from others in those rows.
+    """
 
     data: Dataset
     members: dict[str, Member]
     weights: dict[str, float]
     domain: Domain
     intervals: Intervals | None
+    formulas: tuple[Formula, ...] = ()
 
     @property
     def schema(self) -> Schema:
@@ -52,6 +57,9 @@ class Model:
         estimate = self.estimate(X)
         distances, _ = self.domain.nearest(X)
         warnings = self.domain.warn(self.schema, X, distances)
+        for formula in self.formulas:
+            name, words = self.schema.names[formula.column], formula.words(self.schema)
+            warnings[formula.is_broken(X)] += f"{name} does not follow from {words}, as it did in training. "
         if self.intervals is None:
             labels = np.array(self.schema.target.classes, dtype=object)[estimate.argmax(axis=1)]
             return {"prediction": labels, "probability": estimate.max(axis=1), "warning": warnings}

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.derived import Formula
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.domain import Domain
 from pozzolan.learn.intervals import Intervals
@@ -32,6 +33,7 @@ class Manifest(Record):
     weights: dict[str, float]
     domain: Domain
     intervals: Intervals | None
+    formulas: tuple[Formula, ...]
     known_rows: Array
     known_answers: Array
 
@@ -44,6 +46,7 @@ def save_model(model: Model, folder: Path) -> None:
         weights=model.weights,
         domain=model.domain,
         intervals=model.intervals,
+        formulas=model.formulas,
         known_rows=rows,
         known_answers=model.estimate(model.data.X[rows]),
     ).save(folder / "model.json")
@@ -62,7 +65,12 @@ def load_model(folder: Path) -> Model:
         with warnings.catch_warnings(action="ignore"):  # about versions, which the answers settle
             members = {name: Member.load(folder / "members" / name) for name in manifest.weights}
             model = Model(
-                Dataset.load(folder), members, manifest.weights, manifest.domain, manifest.intervals
+                Dataset.load(folder),
+                members,
+                manifest.weights,
+                manifest.domain,
+                manifest.intervals,
+                manifest.formulas,
             )
             answers = model.estimate(model.data.X[manifest.known_rows])
         if not np.allclose(answers, manifest.known_answers, rtol=1e-4, atol=1e-6):

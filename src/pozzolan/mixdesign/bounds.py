@@ -132,6 +132,7 @@ def _readings(parts: Ingredients) -> Iterator[str]:
         for each in known
     )
     yield f"Materials (kg CO2e per kg, specific gravity): {'; '.join(constants)}."
+    yield "The default cement is plain Portland. For a blended one, set its carbon in --materials."
     yield from (f"{each.column.name} is taken as {each.reading}." for each in known if each.reading)
 
 

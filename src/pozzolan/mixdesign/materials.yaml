@@ -10,7 +10,7 @@
 #   Metakaolin (kg/m3): {co2: 0.33, specific_gravity: 2.5}
 #
 # The carbon factors are those of the BOxCrete data set (Meta), except the ones marked as unconfirmed.
-cement: {co2: 0.762, specific_gravity: 3.15}
+cement: {co2: 0.762, specific_gravity: 3.15}  # plain Portland
 slag: {co2: 0.085, specific_gravity: 2.90}
 fly_ash: {co2: 0.029, specific_gravity: 2.50}
 silica_fume: {co2: 0.014, specific_gravity: 2.21}  # unconfirmed

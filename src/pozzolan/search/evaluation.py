@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from pozzolan.assess.held_out import HeldOut
 from pozzolan.assess.metrics import score
 from pozzolan.assess.verdict import Diet, reach_verdict
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.derived import find_formulas
 from pozzolan.data.folds import Split
 from pozzolan.learn.domain import Domain
 from pozzolan.learn.intervals import Intervals, Residuals
@@ -56,20 +57,19 @@ def evaluate(
     last, diet = fitters[plan.served.name], diets[plan.served.name]
     selection = last.selection
 
-    extra = None if diet == "real" else synthetic[ALL_ROWS]
-    serving = last.members(selection.weights(), real_rows(diet, plan.usable), extra)
+    # With all five folds run, the last search has every row, so its winner need not be fitted twice.
+    has_all_rows = not len(plan.served.test)
+    serving = refitting = last.members(selection.candidates if has_all_rows else (), plan.usable)
+    if diet != "real" or not has_all_rows:
+        extra = None if diet == "real" else synthetic[ALL_ROWS]
+        serving = last.members(selection.weights(), real_rows(diet, plan.usable), extra)
     testing = [
         start_outer_fold(fitters[each.name], diets[each.name], synthetic.get(each.name), confidence_level)
         for each in plan.tested
     ]
     testing_harder = {name: last.residuals(splits) for name, splits in stricter.items() if splits}
-    # With all five folds run, the last search had every row, and its winner is the served model.
-    served_by_name = serving() if diet == "real" and not len(plan.served.test) else {}
-    rest = last.members(
-        () if len(plan.served.test) else selection.candidates.keys() - served_by_name, plan.usable
-    )
     folds = [wait() for wait in testing]
-    members = folds[-1].members if len(plan.served.test) else served_by_name | rest()
+    members = refitting() if has_all_rows else folds[-1].members
 
     held_out = _pool(data, folds)
     test, distances = data.take(held_out.rows), np.concatenate([fold.distances for fold in folds])
@@ -78,9 +78,9 @@ def evaluate(
         for name in selection.cv
         if all(name in fold.by_name for fold in folds)
     }
-    residuals = Residuals(test.y, held_out.predicted, distances, test.mixes)
-    if len(plan.served.test) and folds[-1].calibration:
-        residuals = Residuals.pool([residuals, folds[-1].calibration])
+    residuals = tested = Residuals(test.y, held_out.predicted, distances, test.mixes)
+    if not has_all_rows and folds[-1].calibration:
+        residuals = Residuals.pool([tested, folds[-1].calibration])
     model = assemble(data.take(plan.usable), serving(), selection.weights(), residuals, confidence_level)
     seen = data.take(plan.served.train)
     by_diet = {each: np.concatenate([fold.by_diet[each] for fold in folds]) for each in folds[0].by_diet}
@@ -102,14 +102,9 @@ def evaluate(
         seconds=time.perf_counter() - started,
     )
     by_family = {
-        name: assemble(
-            seen,
-            {name: members[name]},
-            {name: 1.0},
-            Residuals(test.y, by_name[name], distances, test.mixes),
-            confidence_level,
-        )
-        for name in members.keys() & by_name
+        name: assemble(seen, members, {name: 1.0}, replace(tested, predicted=predicted), confidence_level)
+        for name, predicted in by_name.items()
+        if name in members
     }
     return Evaluated(evaluation, model, by_family)
 
@@ -125,7 +120,8 @@ def assemble(
     intervals = None
     if residuals and not data.schema.target.classes:
         intervals = Intervals.fit(residuals, domain.spacing, confidence_level)
-    return Model(data, members, weights, domain, intervals)
+    members = {name: members[name] for name in weights}
+    return Model(data, members, weights, domain, intervals, tuple(find_formulas(data.schema, data.X)))
 
 
 def _pool(data: Dataset, folds: Sequence[OuterFold]) -> HeldOut:
@@ -160,9 +156,7 @@ def _leaderboard(
         entries.append(
             Entry(
                 family=name,
-                trials=candidate.trials
-                if candidate
-                else sum(selection.candidates[n].trials for n in weights),
+                trials=sum(selection.candidates[member].trials for member in weights),
                 settings=candidate.final_settings if candidate else weights,
                 train=score(train.y, predictor(members, weights)(train.X)),
                 cv=selection.cv[name],

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -26,6 +27,10 @@ ATTEMPTS = 3
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+
+
+# For the helper processes that free a killed worker's semaphores, and would warn of having done so.
+sys.warnoptions.append("ignore:resource_tracker:UserWarning")
 
 
 class WorkerLost(PozzolanError):

@@ -25,7 +25,7 @@ def compare(workspace: Workspace, reference: str | None) -> Comparison:
     reference = reference or next(iter(registry.names()), None)
     if not reference:
         raise PozzolanError("No model has been registered here yet. Run `pozzolan train FILE`.")
-    version = registry.find(reference if {"/", "@"} & set(reference) else f"{reference}/latest")
+    version = registry.find(reference, "latest")
     with registry.files(version) as folder:
         evaluation = Results(folder / RESULTS).evaluation
     link = workspace.link(version.run_id, studies_by=f"cv_{next(iter(evaluation.test))}")

@@ -59,5 +59,7 @@ def _understood(inspection: Inspection) -> Iterator[str]:
             yield f"Left out ({finding.count} of the rows: {rows}). {finding.message}"
         elif not finding.rows:
             yield finding.message
-    if others := sum(bool(finding.rows) and not finding.excluded for finding in inspection.findings):
-        yield f"The audit has {others} more findings, whose rows are kept. `pozzolan inspect` lists them."
+    if kept := [
+        f"{each.kind} ({each.count})" for each in inspection.findings if each.rows and not each.excluded
+    ]:
+        yield f"Rows that the audit flags but keeps: {', '.join(kept)}. `pozzolan inspect` lists them."

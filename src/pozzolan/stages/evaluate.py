@@ -2,6 +2,8 @@
 
 import json
 
+import pandas as pd
+
 from pozzolan.assess.evaluation import Evaluation
 from pozzolan.assess.wording import HELD_OUT
 from pozzolan.data.folds import Split, group_splits
@@ -24,18 +26,7 @@ def evaluate_stage(job: Job) -> None:
     results.fresh("models")
     for name, model in {WINNER: evaluated.model, **evaluated.by_family}.items():
         save_model(model, results.model_folder(name))
-    folder = results.fresh("evaluate")
-    evaluation.save(folder / "evaluation.json")
-    loss = next(iter(evaluation.test))
-    headline = {f"cv_{loss}", *(f"test_{name}" for name in evaluation.test), "test_coverage"}
-    metrics = {name: value for name, value in evaluation.metrics.items() if name in headline}
-    (folder / "metrics.json").write_text(json.dumps(metrics, indent=1))
-    held_out = evaluation.held_out.to_frame().assign(origin=results.data.origins[evaluation.held_out.rows])
-    (folder / "held_out.csv").write_text(to_csv(held_out), encoding="utf-8")
-    if evaluation.held_out.target.classes:
-        confusion = held_out.groupby(["measured", "predicted"]).size().unstack(fill_value=0).reset_index()
-        (folder / "confusion.csv").write_text(to_csv(confusion), encoding="utf-8")
-
+    _save(job, evaluation)
     _log(job, evaluation)
     if synthetic:
         job.run.log_files(results.folder / "synthesize", "synthetic")
@@ -63,6 +54,27 @@ def _stricter_splits(job: Job) -> dict[str, list[Split]]:
             f"The error on {HELD_OUT[name]} is not measured: too little would be left to train on."
         )
     return splits
+
+
+def _save(job: Job, evaluation: Evaluation) -> None:
+    folder, loss = job.results.fresh("evaluate"), next(iter(evaluation.test))
+    evaluation.save(folder / "evaluation.json")
+    headline = {f"cv_{loss}", *(f"test_{name}" for name in evaluation.test), "test_coverage"}
+    metrics = {name: value for name, value in evaluation.metrics.items() if name in headline}
+    (folder / "metrics.json").write_text(json.dumps(metrics, indent=1))
+    held_out = evaluation.held_out.to_frame().assign(
+        origin=job.results.data.origins[evaluation.held_out.rows]
+    )
+    tables = {
+        "held_out": held_out,
+        "permutation_importance": pd.DataFrame(
+            evaluation.importance.items(), columns=["input", f"{loss}_rise"]
+        ),
+    }
+    if evaluation.held_out.target.classes:
+        tables["confusion"] = pd.crosstab(held_out["measured"], held_out["predicted"]).reset_index()
+    for name, table in tables.items():
+        (folder / f"{name}.csv").write_text(to_csv(table), encoding="utf-8")
 
 
 def _log(job: Job, evaluation: Evaluation) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from pozzolan.data.gathering import lengthen
 from pozzolan.data.reading import Table
+from pozzolan.data.writing import with_plain_numbers
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
 from pozzolan.learn.storage import load_model
@@ -45,5 +46,7 @@ def predict_table(model: Model, table: Table) -> pd.DataFrame:
     """The table's cells as they were written, then the model's columns."""
     table = lengthen(table, model.schema)
     answers = model.predict(table)
-    given = table.text.rename(columns={name: f"{name} (given)" for name in answers})
+    given = with_plain_numbers(table.text, table.values).rename(
+        columns={name: f"{name} (given)" for name in answers}
+    )
     return pd.concat([given.reset_index(drop=True), answers.reset_index(drop=True)], axis=1)

@@ -18,7 +18,7 @@ def promote(
     """By default the newest version. `force` passes the gates on accuracy, and is recorded on the version."""
     registry = Registry(workspace)
     with workspace.lock("registry"):
-        version = registry.find(f"{name}/{'latest' if number is None else number}")
+        version = registry.find(name, "latest") if number is None else registry.find(f"{name}/{number}")
         if stage == "Staging":
             return registry.move(version, stage, {})
         if version.tags.get("protocol") != "unseen_mix":

@@ -56,13 +56,13 @@ class Registry:
             raise PozzolanError(f"There is no model named '{name}'. Registered models: {known}.")
         return found
 
-    def find(self, reference: str) -> Version:
+    def find(self, reference: str, default: Literal["served", "latest"] = "served") -> Version:
         """NAME is the Production version, or else the newest. Also NAME/3, NAME/Staging and NAME@alias."""
         name, mark, which = re.split(r"([/@]|$)", reference.removeprefix("models:/"), maxsplit=1)
         versions = self.versions(name)
-        if not mark:
+        if not mark and default == "served":
             return next((each for each in versions if each.stage == "Production"), versions[0])
-        if which.lower() == "latest":
+        if which.lower() == "latest" or not mark:
             return versions[0]
         number = str(self._client.get_registered_model(name).aliases.get(which)) if mark == "@" else which
         for version in versions:

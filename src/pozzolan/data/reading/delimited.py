@@ -26,7 +26,7 @@ def read_delimited(content: bytes, name: str) -> Grid:
     text = content.decode(encoding, errors="replace").replace("\0", "").lstrip("\ufeff").rstrip("\x1a")
     if _NOT_A_TABLE.search(text[:_SAMPLE]):
         raise PozzolanError(f"{name} is not CSV, a workbook or Parquet. Save it as CSV or .xlsx.")
-    notes = () if encoding == "utf-8" else (f"The text was read as {encoding}.",)
+    notes = () if encoding.startswith("utf-8") else (f"The text was read as {encoding}.",)
     return split_text(unicodedata.normalize("NFC", text), name, notes)
 
 
