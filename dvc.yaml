@@ -59,6 +59,7 @@ stages:
       params: [intervals]
       outs:
         - results/${item}/evaluate/evaluation.json
+        - results/${item}/evaluate/tables
         - results/${item}/models
       metrics:
         - results/${item}/evaluate/metrics.json

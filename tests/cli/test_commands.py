@@ -138,7 +138,7 @@ def test_bad_input_is_named_and_leaves_nothing_behind(tmp_path, monkeypatch, poz
     monkeypatch.chdir(tmp_path)
     MIXES.to_csv("good.csv", index=False)
     MIXES.head(9).to_csv("few.csv", index=False)
-    MIXES.astype(object).replace({MIXES.iloc[0, 0]: "abc"}).to_csv("text.csv", index=False)
+    MIXES.astype(str).replace({str(MIXES.iloc[0, 0]): "abc"}).to_csv("text.csv", index=False)
     (tmp_path / "bad.yaml").write_text("data: {files: [good.csv]}\nserch: {}")
     before = set(tmp_path.iterdir())
     assert message in pozzolan("train", *words, code=2).err

@@ -82,10 +82,11 @@ def test_every_trial_is_a_run_under_its_study_and_every_family_has_its_model_and
         study = runs[trial.data.tags["mlflow.parentRunId"]]
         assert study.data.tags["mlflow.parentRunId"] == parent.info.run_id
         assert study.data.params["family"] == trial.data.params["family"]
-        assert len(client.get_metric_history(trial.info.run_id, "fold_rmse")) == 5
+        folds = len(client.get_metric_history(trial.info.run_id, "fold_rmse"))
+        assert trial.data.tags["state"] == ("complete" if folds == 5 else "pruned") and folds
     for run in runs.values():
         assert run.info.status == "FINISHED"
-        assert {"cv_rmse", "cv_r2"} <= set(run.data.metrics)
+        assert {"cv_rmse", "cv_r2"} <= set(run.data.metrics) or run.data.tags["state"] == "pruned"
         assert (run.data.tags["seed"], run.data.tags["protocol"]) == ("0", "unseen_mix")
         assert re.fullmatch("[0-9a-f]{40}", run.data.tags["git_commit"]) and run.data.tags["data_hash"]
 

@@ -61,7 +61,8 @@ def test_its_trials_are_read_back():
     for name in optuna.get_all_study_names(storage):
         archive = Archive(storage, name, ["loss"])
         for trial in optuna.load_study(study_name=name, storage=storage).trials:
-            assert archive.recall(trial.user_attrs["number"], trial.user_attrs["params"]).loss == trial.value
+            outcome = archive.recall(trial.user_attrs["number"], trial.user_attrs["params"])
+            assert (outcome.state, outcome.loss) == (trial.state.name.lower(), trial.value or float("inf"))
             recalled += 1
     assert recalled >= 9
 

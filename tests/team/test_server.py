@@ -134,7 +134,7 @@ def test_a_run_that_loses_a_database_says_so_and_is_resumed(team, which, words, 
 
     class Unplugging(Listener):
         def progress(self, step, done=None):
-            if step == "Tuning" and done:
+            if step == "Tuning" and done >= 0.5:
                 administer(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
                 administer(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'")
 

@@ -62,11 +62,9 @@ def conform(table: Table, schema: Schema) -> tuple[np.ndarray, np.ndarray]:
         if blank.any():
             X[blank, i] = 0 if column.blank_is_zero else np.nan
             warn(blank, f"{column.name} is blank, taken as {0 if column.blank_is_zero else 'missing'}")
-    used = {match.header for match in matches if match}
-    for header in (header for header in headers if header not in used and header not in schema.left_out):
-        if header != schema.target.name and read_header(header).role in INGREDIENTS:
-            amounts = pd.to_numeric(table.values[header], errors="coerce").to_numpy()
-            warn(amounts > 0, f"{header} is ignored, since the model was not trained with it")
+    for header in _new_ingredients(headers, matches, schema):
+        amounts = pd.to_numeric(table.values[header], errors="coerce").to_numpy()
+        warn(amounts > 0, f"{header} is ignored, since the model was not trained with it")
     return X, warnings
 
 
@@ -116,6 +114,16 @@ def find_column(table: Table, column: Column | Target) -> Match | None:
 
 def locate(table: Table) -> Callable[[int], str]:
     return lambda row: f"{table.name}, row {table.values.index[row]}"
+
+
+def _new_ingredients(headers: tuple[str, ...], matches: list[Match | None], schema: Schema) -> list[str]:
+    def material(header: str) -> tuple[Role | None, set[str]]:
+        meaning = read_header(header)
+        return meaning.role, meaning.kinds
+
+    known = {*(match.header for match in matches if match), *schema.left_out, schema.target.name}
+    others = [header for header in headers if header not in known and material(header)[0] in INGREDIENTS]
+    return [header for header in others if material(header) not in map(material, schema.names)]
 
 
 @lru_cache(maxsize=32)

@@ -14,6 +14,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, Protocol
 
 import loky
+from threadpoolctl import threadpool_limits
 
 from pozzolan.errors import PozzolanError
 
@@ -61,7 +62,8 @@ class InlineWorker:
     def submit(self, task: Task, problem: "Problem", argument: Any, timeout: float | None = None) -> Future:
         future: Future = Future()
         try:
-            future.set_result(task(problem, argument))
+            with threadpool_limits(1):  # as in a worker: threads only slow matrices this small
+                future.set_result(task(problem, argument))
         except Exception as error:
             future.set_exception(error)
         return future

@@ -67,12 +67,13 @@ def _save(job: Job, evaluation: Evaluation) -> None:
     )
     tables = {
         "held_out": held_out,
-        "permutation_importance": pd.DataFrame(
+        "tables/permutation_importance": pd.DataFrame(
             evaluation.importance.items(), columns=["input", f"{loss}_rise"]
         ),
     }
     if evaluation.held_out.target.classes:
-        tables["confusion"] = pd.crosstab(held_out["measured"], held_out["predicted"]).reset_index()
+        tables["tables/confusion"] = pd.crosstab(held_out["measured"], held_out["predicted"]).reset_index()
+    (folder / "tables").mkdir()
     for name, table in tables.items():
         (folder / f"{name}.csv").write_text(to_csv(table), encoding="utf-8")
 

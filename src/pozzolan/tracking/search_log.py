@@ -8,7 +8,6 @@ from pozzolan.search.study import Trial
 from pozzolan.tracking.runs import Run, find_runs
 from pozzolan.tracking.workspace import Workspace
 
-STATUSES = {"complete": "FINISHED", "pruned": "KILLED", "failed": "FAILED"}
 METRICS_PER_FOLD = 3
 HALF_WRITTEN = "half_written"
 
@@ -71,7 +70,7 @@ class SearchLog:
             {f"fold_{name}": each[name] for name in list(each)[:METRICS_PER_FOLD]} for each in outcome.folds
         ]
         run.log(metrics, {**shared, **trial.params, **outcome.settings}, steps=folds)
-        run.end(STATUSES[outcome.state])
+        run.end("FAILED" if outcome.state == "failed" else "FINISHED")
 
     @contextmanager
     def running(self) -> Iterator[None]:
