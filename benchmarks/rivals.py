@@ -80,7 +80,8 @@ def main():
             what = f"`pozzolan {words[0]}`, against importing MLflow and scikit-learn"
             compare(what, command("pozzolan", *words), imports)
         gaps = np.abs(np.subtract(*importances)) / importances[1].sum()
-        print(f"\nSHAP importances differ by {gaps.sum():.1%} of their total in all.")
+        print(f"\nSHAP importances differ by {gaps.sum():.1%} of their total, summed over inputs.")
+        print(f"No input's differs by more than {gaps.max():.1%} of the total.")
 
 
 if __name__ == "__main__":

@@ -32,19 +32,21 @@ def tune_stage(job: Job) -> None:
         )
         log.parent.log_files(job.results.folder / "compile", "data")
         log.parent.log_datasets({recipe.name: problem.data}, "training", "data")
-        started, tracking = time.perf_counter(), [0.0]
+        started, tracking = time.perf_counter(), []
 
         def on_trial(trial: Trial) -> None:
-            before = time.perf_counter()
+            before = time.thread_time()
             log.log_trial(trial)
-            tracking[0] += time.perf_counter() - before
+            tracking.append(time.thread_time() - before)
             done = sum(len(study.trials) for study in studies) / sum(study.limit for study in studies)
-            job.listener.progress("Tuning", max(done, (before - started) / (search.seconds or float("inf"))))
+            job.listener.progress(
+                "Tuning", max(done, (time.perf_counter() - started) / (search.seconds or float("inf")))
+            )
 
         job.listener.progress("Tuning", 0)
         tuning = tune(problem, search, studies, job.workers, recipe.synthesis.rows, on_trial)
         _save(job, tuning, log)
-        log.parent.log({"tuning_seconds": tuning.seconds, "tracking_seconds": tracking[0]})
+        log.parent.log({"tuning_seconds": tuning.seconds, "tracking_cpu_seconds": sum(tracking)})
         log.parent.log_files(job.results.folder / "tune", "search")
     for note in _mishaps(tuning):
         job.listener.note(note)
