@@ -11,6 +11,7 @@ from pozzolan.search.problem import Problem
 from pozzolan.search.study import Study
 
 COST_EXPONENT = 1.7  # between trees, whose cost is nearly linear in the rows, and kernels
+OVERHEAD_ROWS = 150  # a fit of a few dozen rows is nearly all fixed cost, and says little of a larger one
 PROMISE_SCALE = 0.08  # a family this far behind the leader gets 1/e of the leader's time
 PARALLEL_EFFICIENCY = 0.8
 SAFETY = 0.97
@@ -58,8 +59,8 @@ class Budget:
         partition = self.problem.partition(study.partition)
         inner = len(partition.train) * (FOLDS - 1) / FOLDS
 
-        def fit(rows: float) -> float:
-            return (rows / inner) ** COST_EXPONENT / FOLDS
+        def fit(rows: float, overhead: float = 0) -> float:
+            return ((rows + overhead) / (inner + overhead)) ** COST_EXPONENT / FOLDS
 
         size = 1.0
         if family.sizes and study.best:
@@ -70,7 +71,7 @@ class Budget:
             whole_fits += fit(len(data)) if len(partition.test) else 0
             folded_fits += FOLDS * fit(0.8 * len(data)) if len(set(data.sources)) > 1 else 0
         if self.synthetic_rows:
-            expanded = fit(self.synthetic_rows) + fit(self.synthetic_rows + inner)
+            expanded = sum(fit(self.synthetic_rows + real, OVERHEAD_ROWS) for real in (0, inner))
             whole_fits += 1.5 * expanded
             folded_fits += FOLDS * expanded
         return whole_fits * size + folded_fits * min(size, 1)
