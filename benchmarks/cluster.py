@@ -74,7 +74,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", nargs="?", type=Path, default=TABLE)
     parser.add_argument("--trials", type=int, default=20)
-    parser.add_argument("--families", type=lambda text: text.split(","), help="default: all")
+    parser.add_argument("--families", type=lambda text: text.split(","), help="default: the default model's")
     options = parser.parse_args()
     search = {"trials": options.trials, "families": options.families}
     one, two = (measure(count, options.table, search) for count in (1, 2))
