@@ -144,6 +144,12 @@ def score(y: np.ndarray, predicted: np.ndarray) -> Scores:
     return {name: float(value) for name, value in scores.items() if np.isfinite(value)}
 
 
+def ratio_scores(y: np.ndarray, predicted: np.ndarray) -> Scores:
+    """The mean of measured/predicted, and its coefficient of variation."""
+    ratios = y / predicted
+    return {"ratio_mean": float(ratios.mean()), "ratio_cv": float(ratios.std(ddof=1) / ratios.mean())}
+
+
 def baseline(y: np.ndarray, classes: int, rows: int) -> np.ndarray:
     """What is predicted without looking at the mix: the mean, or the share of each class."""
     if classes:

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.model_selection import KFold, train_test_split
 
 from pozzolan.assess.effects import output_ranges
-from pozzolan.assess.metrics import score
+from pozzolan.assess.metrics import ratio_scores, score
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.folds import Partition
 from pozzolan.data.synthesis import expand, judge
@@ -93,8 +93,7 @@ def play(problem: Problem, task: tuple[Round, Paper, PaperModel, Dataset | None]
 def figures_of(part: str, y: np.ndarray, predicted: np.ndarray) -> Figures:
     scores = score(y, predicted)
     if predicted.ndim == 1 and len(y) > 1 and (predicted > 0).all():
-        ratios = y / predicted
-        scores |= {"ratio_mean": float(ratios.mean()), "ratio_cv": float(ratios.std(ddof=1) / ratios.mean())}
+        scores |= ratio_scores(y, predicted)
     return {Figure(part, metric): value for metric, value in scores.items()}
 
 

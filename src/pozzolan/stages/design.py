@@ -1,7 +1,6 @@
 """Designing mixes with a registered model, and logging the result as a run."""
 
 import os
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from pozzolan.present.style import save_figure
 from pozzolan.stages.listener import Listener
 from pozzolan.stages.prediction import load
 from pozzolan.tracking.runs import Run
+from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.workspace import Workspace
 
 EXPERIMENT = "mix designs"  # no model can have this name
@@ -88,8 +88,7 @@ def _log(found: Design, model: str, notes: list[str], workspace: Workspace) -> s
         params={"model": model, **problem.request.model_dump(exclude_none=True)}
         | ({"require": {side.name: str(side.span) for side in problem.sides}} if problem.sides else {}),
     )
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
+    with scratch() as folder:
         (folder / "mixes.csv").write_text(to_csv(found.mixes), encoding="utf-8")
         (folder / "notes.txt").write_text("\n".join(notes) + "\n", encoding="utf-8")
         save_figure(design_front(found), folder / "front.png")

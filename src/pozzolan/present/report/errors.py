@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pozzolan.assess.held_out import HeldOut
+from pozzolan.assess.metrics import ratio_scores
 from pozzolan.data.schema import Target
 from pozzolan.present.charts import dots
 from pozzolan.present.labels import axis_label, family_name, number, with_unit
@@ -171,8 +172,8 @@ def taylor_diagram(points: pd.DataFrame, spread: float, target: Target) -> Figur
 def _ratios(held_out: HeldOut) -> str:
     if held_out.predicted.min() <= 0 or held_out.measured.min() <= 0:
         return ""
-    ratios = held_out.measured / held_out.predicted
+    ratios = ratio_scores(held_out.measured, held_out.predicted)
     return (
-        f" Measured/predicted has a mean of {ratios.mean():.3f}, and a coefficient of variation of "
-        f"{ratios.std(ddof=1) / ratios.mean():.3f}."
+        f" Measured/predicted has a mean of {ratios['ratio_mean']:.3f}, and a coefficient of variation of "
+        f"{ratios['ratio_cv']:.3f}."
     )
