@@ -22,8 +22,10 @@ from threadpoolctl import threadpool_limits
 from pozzolan.data.compiling import compile_files
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.spec import DataSpec
-from pozzolan.learn import evidence, features, training
-from pozzolan.learn.families import DEFAULT_FAMILIES, FAMILIES, SIZE, Family
+from pozzolan.learn import features, training
+from pozzolan.learn.families import DEFAULT_FAMILIES, FAMILIES
+from pozzolan.learn.family import SIZE, Family
+from pozzolan.learn.gaussian_process import likelihood
 from pozzolan.learn.scale import Scale
 
 Table = tuple[Dataset, np.ndarray]
@@ -31,9 +33,9 @@ Variant = tuple[str, Family, dict[str, Any], AbstractContextManager[Any]]
 
 
 def without_term(term: int) -> AbstractContextManager[Any]:
-    variances = evidence.LOG_VARIANCES.copy()
+    variances = likelihood.LOG_VARIANCES.copy()
     variances[:, term] = -np.inf
-    return patch.object(evidence, "LOG_VARIANCES", variances)
+    return patch.object(likelihood, "LOG_VARIANCES", variances)
 
 
 def variants(family: Family) -> Iterator[Variant]:
@@ -42,17 +44,17 @@ def variants(family: Family) -> Iterator[Variant]:
     yield "no ratios or totals", family, {}, patch.object(features, "_ratios", lambda schema: [])
     linear = patch.object(Scale, "fit", lambda y, engineered: Scale(root=False, mean=y.mean(), sd=y.std()))
     yield "no square root of the target", family, {}, linear
-    yield "free to fall with age", family, {}, patch.object(training, "_gains_with_age", lambda *_: False)
+    yield "free to fall with age", family, {}, patch.object(training, "gains_with_age", lambda *_: False)
     if family.detrends:
         yield "no linear trend", replace(family, detrends=False), {}, nullcontext()
     if family.name == "gaussian_process":
         yield "one view, not four", family, {"views": 1}, nullcontext()
         yield "hyperparameters left at the prior", family, {"steps": 0}, nullcontext()
         yield "30 steps, not 6", family, {"steps": 30}, nullcontext()
-        yield "no Matérn 1/2 term", family, {}, without_term(evidence.ROUGH)
-        yield "no linear term", family, {}, without_term(evidence.LINEAR)
-        yield "no effect of shared values", family, {}, without_term(evidence.SHARED)
-        yield "no effect per mix", family, {}, without_term(evidence.OWN)
+        yield "no Matérn 1/2 term", family, {}, without_term(likelihood.ROUGH)
+        yield "no linear term", family, {}, without_term(likelihood.LINEAR)
+        yield "no effect of shared values", family, {}, without_term(likelihood.SHARED)
+        yield "no effect per mix", family, {}, without_term(likelihood.OWN)
 
 
 def read(path: Path, target: str) -> Table:

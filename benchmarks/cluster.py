@@ -7,10 +7,10 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from pozzolan.api.inspect import read_data
 from pozzolan.search.cluster import ClusterWorkers
 from pozzolan.search.study import BATCH
 from pozzolan.stages.compile import compile_stage
-from pozzolan.stages.inspection import read_data
 from pozzolan.stages.job import Job
 from pozzolan.stages.listener import Listener
 from pozzolan.stages.results import Results

@@ -16,10 +16,11 @@ from scipy.stats import gmean
 from benchmarks import panel
 from benchmarks.measuring import header, row
 from pozzolan.assess.metrics import loss
-from pozzolan.learn.families import FAMILIES, SIZE
+from pozzolan.learn.families import FAMILIES
+from pozzolan.learn.family import SIZE
 from pozzolan.learn.training import Training
-from pozzolan.recipe import Synthesis
-from pozzolan.search.expansions import expand_labelled
+from pozzolan.recipe.sections import Synthesis
+from pozzolan.validate.expansions import expand_labelled
 
 JUDGED = ("gaussian_process", "xgboost", "random_forest")
 LABELS = ("copula", "model")

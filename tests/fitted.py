@@ -1,8 +1,8 @@
 """Models fitted without a search, for tests of what is done with one."""
 
-from pozzolan.learn.domain import Domain
-from pozzolan.learn.families import FAMILIES, SIZE
-from pozzolan.learn.intervals import Intervals, Residuals
+from pozzolan.learn.families import FAMILIES
+from pozzolan.learn.family import SIZE
+from pozzolan.learn.intervals import Residuals
 from pozzolan.learn.model import Model
 from pozzolan.learn.training import Training
 
@@ -16,9 +16,6 @@ def fitted(data, *families):
     for name in families:
         family = FAMILIES[name]
         members[name] = family.fit(training, {**family.starts[0], **({SIZE: 20} if family.sizes else {})}, 0)
-    weights, domain = dict.fromkeys(families, 1 / len(families)), Domain.fit(data)
-    model = Model(data, members, weights, domain, None)
-    if data.schema.target.classes:
-        return model
-    residuals = Residuals(data.y, model.estimate(data.X), domain.nearest(data.X)[0], data.mixes)
-    return Model(data, members, weights, domain, Intervals.fit(residuals, domain.spacing, 0.9))
+    model = Model.around(data, members, dict.fromkeys(families, 1 / len(families)))
+    distances = model.domain.nearest(data.X)[0]
+    return model.calibrated(Residuals(data.y, model.estimate(data.X), distances, data.mixes), 0.9)

@@ -39,5 +39,5 @@ def graded(mixes=120, classes=("low", "high"), seed=0):
     """The same concretes at 28 days, in equally common classes of strength."""
     data = concretes(mixes, (28,), seed)
     y = np.digitize(data.y, np.quantile(data.y, np.arange(1, len(classes)) / len(classes)))
-    schema = SCHEMA.model_copy(update={"target": Target(name="Grade", classes=classes)})
+    schema = SCHEMA.replace(target=Target(name="Grade", classes=classes))
     return Dataset(schema, data.X, y, data.mixes, data.sources, data.origins)

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pozzolan.api.design import design
+    from pozzolan.api.inspect import inspect
+    from pozzolan.api.predict import load
+    from pozzolan.api.train import train
     from pozzolan.errors import PozzolanError
     from pozzolan.estimators import MixKFold, PozzolanClassifier, PozzolanRegressor
     from pozzolan.search.fbio import FBIOSampler
-    from pozzolan.stages.design import design
-    from pozzolan.stages.inspection import inspect
-    from pozzolan.stages.prediction import load
-    from pozzolan.stages.training import train
 
 __all__ = [
     "FBIOSampler",
@@ -31,10 +31,10 @@ _HOMES = {
     "PozzolanClassifier": "estimators",
     "PozzolanError": "errors",
     "PozzolanRegressor": "estimators",
-    "design": "stages.design",
-    "inspect": "stages.inspection",
-    "load": "stages.prediction",
-    "train": "stages.training",
+    "design": "api.design",
+    "inspect": "api.inspect",
+    "load": "api.predict",
+    "train": "api.train",
 }
 
 

@@ -19,12 +19,13 @@ from pozzolan.data.mixes import find_mixes
 from pozzolan.data.reading import from_frame
 from pozzolan.data.schema import BINDERS, Schema, Target
 from pozzolan.errors import PozzolanError
-from pozzolan.recipe import Sampler, Search
-from pozzolan.search.evaluation import assemble
-from pozzolan.search.fitting import Fitter
+from pozzolan.learn.model import Model
+from pozzolan.recipe.sections import Sampler, Search
 from pozzolan.search.problem import Problem
 from pozzolan.search.tuning import create_studies, tune
 from pozzolan.search.workers import InlineWorker, LocalWorkers
+from pozzolan.settings import checked
+from pozzolan.validate.fitting import Fitter
 
 MIN_MIXES = 3
 
@@ -34,6 +35,7 @@ class _Pozzolan(BaseEstimator):
 
     With a DataFrame, the headers give the columns their roles. `budget`, in seconds, replaces `trials`,
     and then the result is not repeatable. `n_jobs` other than None fits in worker processes.
+    Once fitted, `family_` names the winner, and `cv_scores_` has each family's scores on the inner folds.
     """
 
     def __init__(
@@ -80,7 +82,7 @@ class _Pozzolan(BaseEstimator):
                 f"Too few mixes: n_samples = {len(y)} holds {data.mix_count}, not {MIN_MIXES}."
             )
         limit = {"budget": self.budget} if self.budget else {"trials": self.trials}
-        search = Search.model_validate({"families": self.families, "sampler": self.sampler, **limit})
+        search = checked(Search, {"families": self.families, "sampler": self.sampler, **limit})
         everything = partition(FINAL, data, np.zeros(len(data), dtype=bool), self.random_state)
         problem = Problem(data, Plan((everything,)), search.engineered, self.random_state)
         jobs = None if self.n_jobs == -1 else self.n_jobs
@@ -89,7 +91,8 @@ class _Pozzolan(BaseEstimator):
             fitter = Fitter(problem, workers, selection)
             members = fitter.members(selection.weights(), everything.train)
             residuals = None if target.classes else fitter.calibration()()
-            self.model_ = assemble(data, members(), selection.weights(), residuals, self.confidence_level)
+            model = Model.around(data, members(), selection.weights())
+        self.model_ = model.calibrated(residuals, self.confidence_level)
         self.family_, self.cv_scores_, self._headers_ = selection.winner, selection.cv, inputs.columns
         return self
 

@@ -18,7 +18,7 @@ def plane(X):
 
 
 def with_last(data, column):
-    return replace(data, schema=SCHEMA.model_copy(update={"inputs": (*SCHEMA.inputs[:-1], column)}))
+    return replace(data, schema=SCHEMA.replace(inputs=(*SCHEMA.inputs[:-1], column)))
 
 
 def test_partial_dependence_of_a_plane_is_that_plane():

@@ -5,7 +5,8 @@ import pytest
 
 from pozzolan.assess.impurity import impurity_importance
 from pozzolan.data.schema import Column
-from pozzolan.learn.families import FAMILIES, SIZE
+from pozzolan.learn.families import FAMILIES
+from pozzolan.learn.family import SIZE
 from pozzolan.learn.training import Training
 from tests.simulated import SCHEMA, concretes
 
@@ -15,7 +16,7 @@ def test_a_category_that_decides_the_target_gets_the_gain_of_all_its_flags(famil
     data = concretes(60)
     quarry = np.random.default_rng(0).integers(3, size=len(data))
     inputs = (Column(name="Quarry", categories=("a", "b", "c")), *SCHEMA.inputs)
-    schema = SCHEMA.model_copy(update={"inputs": inputs})
+    schema = SCHEMA.replace(inputs=inputs)
     data = replace(data, schema=schema, X=np.column_stack([quarry, data.X]), y=20.0 + 20 * quarry)
     member = family.fit(Training.prepare(data, engineered=False), {**family.starts[0], SIZE: 10}, 0)
     shares = impurity_importance(member, len(inputs))

@@ -11,7 +11,7 @@ def fibre_series():
     """Each simulated concrete at three doses of fibre, which are three mixes."""
     data = concretes(30, ages=(0, 20, 40))
     inputs = (*SCHEMA.inputs[:-1], Column(name="Fibre", role=Role.FIBRE, unit="kg/m3"))
-    return replace(data, schema=SCHEMA.model_copy(update={"inputs": inputs}), mixes=np.arange(90))
+    return replace(data, schema=SCHEMA.replace(inputs=inputs), mixes=np.arange(90))
 
 
 def test_random_rows_split_mixes_and_test_every_row_once():
@@ -37,4 +37,4 @@ def test_there_is_no_such_level_without_shared_bases_or_without_roles():
     assert new_base_splits(concretes(30), 0) == []
     data = fibre_series()
     unknown = tuple(Column(name=name) for name in data.schema.names)
-    assert new_base_splits(replace(data, schema=SCHEMA.model_copy(update={"inputs": unknown})), 0) == []
+    assert new_base_splits(replace(data, schema=SCHEMA.replace(inputs=unknown)), 0) == []

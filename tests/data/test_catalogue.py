@@ -18,7 +18,7 @@ def move_to_port(monkeypatch):
 
     def move(port):
         address = f"http://127.0.0.1:{port}/hpc.csv"
-        monkeypatch.setitem(TABLES, "hpc", TABLES["hpc"].model_copy(update={"address": address}))
+        monkeypatch.setitem(TABLES, "hpc", TABLES["hpc"].replace(address=address))
 
     return move
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pozzolan.data.audit import grubbs_outliers
 from pozzolan.data.folds import Plan, group_splits, plan_folds
+from pozzolan.data.outliers import grubbs_outliers
 from pozzolan.errors import PozzolanError
 from tests.simulated import concretes, graded
 

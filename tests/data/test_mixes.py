@@ -54,7 +54,7 @@ def test_crowded_batches_cluster_as_comparing_every_pair_would(seed):
 def test_hashes_survive_new_rows_and_any_order():
     more = np.vstack([X, concretes(40, seed=1).X, X[:9] + 0.2])
     order = np.random.default_rng(0).permutation(len(more))
-    renamed = [column.model_copy(update={"name": f"x{i}"}) for i, column in enumerate(SCHEMA.inputs[::-1])]
+    renamed = [column.replace(name=f"x{i}") for i, column in enumerate(SCHEMA.inputs[::-1])]
     shuffled = find_mixes(with_inputs(*renamed), more[order, ::-1])
     assert np.array_equal(shuffled[np.argsort(order)][:180], MIXES)
 

@@ -4,7 +4,7 @@ import os
 import signal
 import time
 
-from pozzolan.search.problem import cross_validate
+from pozzolan.search.cross_validation import cross_validate
 
 
 def die(problem, argument):

@@ -15,7 +15,7 @@ import pytest
 from mlflow import MlflowClient
 
 from pozzolan.errors import PozzolanError
-from pozzolan.stages.promotion import promote
+from pozzolan.stages.promote import promote
 from pozzolan.tracking.registry import Registry
 from pozzolan.tracking.scratch import PREFIX, scratch
 from pozzolan.tracking.workspace import FORMAT_TAG, Workspace
@@ -230,6 +230,6 @@ def test_even_a_bug_shows_no_password(pozzolan, monkeypatch):  # noqa: F811
         raise KeyError(os.environ["OPTUNA_STORAGE"])
 
     monkeypatch.setenv("OPTUNA_STORAGE", "postgresql://ada:hunter2@127.0.0.1/db")
-    monkeypatch.setattr("pozzolan.stages.comparison.compare", broken)
+    monkeypatch.setattr("pozzolan.api.compare.compare", broken)
     printed = pozzolan("compare", code=1).err
     assert "KeyError: 'postgresql://127.0.0.1/db'" in printed and "hunter2" not in printed

@@ -1,10 +1,10 @@
 """A whole training in this process, which saves starting any other."""
 
+from pozzolan.api.train import run_stages
 from pozzolan.data.compiling import compile_tables
 from pozzolan.data.reading import from_frame
 from pozzolan.recipe import build_recipe
 from pozzolan.search.workers import InlineWorker
-from pozzolan.stages.training import run_stages
 from pozzolan.tracking.workspace import Workspace
 from tests.faults.kills import TABLE, Quiet
 

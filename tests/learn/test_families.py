@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.families import DEFAULT_FAMILIES, FAMILIES, SIZE, choose_families
+from pozzolan.learn.families import DEFAULT_FAMILIES, FAMILIES, choose_families
+from pozzolan.learn.family import SIZE
 from pozzolan.learn.member import Member
 from pozzolan.learn.training import Training
 from tests.simulated import concretes, graded

@@ -231,7 +231,7 @@ def test_an_impossible_strength_is_told_what_can_be_reached():
         ({"specified": True}, "cubes or of cylinders"),
         ({"exposure": "XF4", "specimen": "cube"}, "needs 4% air"),
         ({"prices": {"cement": 0.1}}, "a price for 'Slag"),
-        ({"prices": {"cement": -1}}, "cement price: Input should be greater"),
+        ({"prices": {"cement": -1}}, "'cement.price': Input should be greater"),
         ({"batch": float("nan")}, "batch"),
     ],
 )

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pozzolan.data.schema import Column, Schema, Target
-from pozzolan.present.labels import amount, axis_label, family_name, listed, names_of, number, shorten
+from pozzolan.present.labels import amount, axis_label, family_name, names_of, number, shorten
 
 
 @pytest.mark.parametrize(
@@ -38,9 +38,4 @@ def test_words_and_numbers():
     assert [number(x) for x in (0.012345, 34.56, 4321.6, -0.0)] == ["0.0123", "34.6", "4322", "0"]
     assert amount(1.0, Column(name="Quarry", categories=("north", "south"))) == "south"
     assert amount(float("nan"), Column(name="Sand", unit="kg/m3")) == "blank"
-    assert [listed(["a"]), listed(list("abc")), listed(list("abcd"), 3)] == [
-        "a",
-        "a, b and c",
-        "a, b and 2 more",
-    ]
     assert family_name("xgboost_pareto") == "XGBoost (Pareto)"

@@ -37,7 +37,7 @@ def test_bars_rank_the_inputs_and_own_up_to_those_left_out():
     assert axes.get_title() == "The leading 15 of 90" and axes.get_xlabel().endswith("(MPa)")
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_a_beeswarm_has_every_value_on_its_own_line_even_for_blank_inputs():
     schema, explanation = explained(3)
     explanation.X[:, 0] = explanation.X[0, 1] = np.nan

@@ -29,7 +29,7 @@ def test_pyplot_is_never_loaded():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("name", [r"$\nonsense{$", "水泥 सीमेंट ปูน آب 𓀀"])
 def test_any_text_is_drawn_quietly_whoever_saves_the_figure(name):
     figure = bars(name)

@@ -1,9 +1,9 @@
 import numpy as np
 
 from pozzolan.data.folds import plan_folds
-from pozzolan.search.problem import Outcome, Problem
+from pozzolan.search.problem import Problem
 from pozzolan.search.selection import select
-from pozzolan.search.study import Trial
+from pozzolan.search.trial import Outcome, Trial
 from tests.simulated import concretes
 
 DATA = concretes(200)

@@ -8,12 +8,12 @@ import pytest
 from pozzolan.data.folds import plan_folds
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.families import FAMILIES
-from pozzolan.recipe import Search
-from pozzolan.search.evaluation import evaluate
+from pozzolan.recipe.sections import Search
 from pozzolan.search.problem import Problem
-from pozzolan.search.study import pareto_front
+from pozzolan.search.trial import pareto_front
 from pozzolan.search.tuning import attach_archives, create_studies, fingerprint, tune
 from pozzolan.search.workers import InlineWorker, LocalWorkers
+from pozzolan.validate.evaluation import evaluate
 from tests.simulated import concretes, graded
 
 DATA = concretes(110, (7, 28))

@@ -19,13 +19,13 @@ import numpy as np
 import yaml
 
 import pozzolan
+from pozzolan.api.inspect import read_data
+from pozzolan.api.train import run_stages
 from pozzolan.assess.metrics import score
 from pozzolan.learn.families import FAMILIES
 from pozzolan.search.selection import BLEND, select
 from pozzolan.search.workers import InlineWorker
-from pozzolan.stages.inspection import read_data
 from pozzolan.stages.listener import Listener
-from pozzolan.stages.training import run_stages
 from pozzolan.tracking.workspace import FORMAT_VERSION, Workspace
 from tests.simulated import concretes, graded
 
@@ -45,14 +45,13 @@ def select_all(problem, partition, bests):
     y, folds = problem.data.y[partition.train], partition.places[partition.train]
     mean = np.mean([trial.outcome.predicted for trial, _ in bests], axis=0)
     by_fold = [score(y[folds == fold], mean[folds == fold]) for fold in np.unique(folds)]
-    update = {
-        "blend": dict.fromkeys(selection.candidates, 1 / len(bests)),
-        "cv": selection.cv | {BLEND: score(y, mean)},
-        "folds": selection.folds | {BLEND: by_fold},
-        "winner": BLEND,
-        "predicted": mean,
-    }
-    return selection.model_copy(update=update)
+    return selection.replace(
+        blend=dict.fromkeys(selection.candidates, 1 / len(bests)),
+        cv=selection.cv | {BLEND: score(y, mean)},
+        folds=selection.folds | {BLEND: by_fold},
+        winner=BLEND,
+        predicted=mean,
+    )
 
 
 def train(name, simulate, families):

@@ -12,7 +12,7 @@ import pytest
 
 import pozzolan as api
 from pozzolan.errors import PozzolanError
-from pozzolan.search.archive import Archive
+from pozzolan.search.archive import StoredArchive
 from pozzolan.tracking.registry import MODEL, Registry
 from pozzolan.tracking.workspace import FORMAT_VERSION, Workspace
 from tests.cli.conftest import pozzolan  # noqa: F401
@@ -59,7 +59,7 @@ def test_it_is_compared_traced_and_promoted(name, pozzolan):  # noqa: F811
 def test_its_trials_are_read_back():
     storage, recalled = Workspace().open_studies(), 0
     for name in optuna.get_all_study_names(storage):
-        archive = Archive(storage, name, ["loss"])
+        archive = StoredArchive(storage, name, ["loss"])
         for trial in optuna.load_study(study_name=name, storage=storage).trials:
             outcome = archive.recall(trial.user_attrs["number"], trial.user_attrs["params"])
             assert (outcome.state, outcome.loss) == (trial.state.name.lower(), trial.value or float("inf"))

@@ -56,7 +56,7 @@ def test_a_trial_that_raises_hangs_or_kills_its_process_fails_alone(workers):
 
 
 def test_a_worker_with_other_libraries_is_refused(cluster, monkeypatch):
-    monkeypatch.setattr("pozzolan.learn.storage.installed_libraries", lambda: {"scikit-learn": "0.1"})
+    monkeypatch.setattr("pozzolan.search.cluster.installed_libraries", lambda *more: {"scikit-learn": "0.1"})
     with (
         closing(ClusterWorkers(cluster[0])) as workers,
         pytest.raises(WorkersUnavailable, match=r"pip install scikit-learn==0\.1$"),

@@ -9,11 +9,11 @@ from typing import Any
 import gradio as gr
 import pandas as pd
 
-from pozzolan.data.writing import to_csv
+from pozzolan.api.predict import load
+from pozzolan.data.writing import save_csv
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
 from pozzolan.stages.listener import Listener
-from pozzolan.stages.prediction import load
 from pozzolan.tracking.registry import Registry
 from pozzolan.tracking.workspace import Workspace
 
@@ -49,8 +49,7 @@ class Desk:
 
     def offer(self, frame: pd.DataFrame, name: str) -> dict[str, Any]:
         """An update that shows a download button for this table."""
-        path = self.new_folder() / name
-        path.write_text(to_csv(frame), encoding="utf-8-sig", newline="")  # Excel needs the mark
+        save_csv(frame, path := self.new_folder() / name)
         return gr.update(value=str(path), visible=True)
 
 

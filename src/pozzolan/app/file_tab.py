@@ -5,10 +5,10 @@ from typing import Any
 
 import gradio as gr
 
+from pozzolan.api.predict import predict_table
 from pozzolan.app.desk import Desk, reading_options
 from pozzolan.app.markup import NOTHING, bullets, paragraph, reporting, table
 from pozzolan.data.reading import read_table
-from pozzolan.stages.prediction import predict_table
 
 ROWS_SHOWN = 20
 

@@ -8,17 +8,19 @@ import gradio as gr
 import pandas as pd
 from markupsafe import Markup
 
+from pozzolan.api.inspect import inspect
+from pozzolan.api.train import Trained, train
 from pozzolan.app.desk import Desk, PageListener, reading_options
 from pozzolan.app.markup import NOTHING, bullets, paragraph, reporting, table
-from pozzolan.assess.wording import HELD_OUT, LABELS
+from pozzolan.assess.metrics import LABELS
+from pozzolan.assess.strictness import LEVELS
 from pozzolan.data.inspection import Inspection
 from pozzolan.data.reading import read_table
 from pozzolan.data.schema import Role
 from pozzolan.errors import PozzolanError
-from pozzolan.recipe import DEFAULT_BUDGET, name_after
-from pozzolan.stages.inspection import inspect
+from pozzolan.recipe import name_after
+from pozzolan.recipe.sections import DEFAULT_BUDGET
 from pozzolan.stages.report import report
-from pozzolan.stages.training import Trained, train
 
 PLAIN, IGNORED = "an input with no role", "not an input"
 # For each corrected column, what it is and its unit. Either may be empty.
@@ -118,45 +120,21 @@ def _decisions(sheet: str, decimal: str, target: str | None, corrections: Correc
 
 
 def _describe(found: Inspection) -> Markup:
-    target = found.target
-    rows = [
+    target = [(found.target, "TO PREDICT", found.target.classes)]
+    inputs = [(each, (each.role or "").replace("_", " "), each.categories) for each in found.inputs]
+    frame = pd.DataFrame(
         [
-            target.name,
-            "TO PREDICT",
-            target.unit or "",
-            target.min,
-            target.max,
-            ", ".join(target.classes or ()),
+            (each.name, role, each.unit or "", each.min, each.max, ", ".join(labels or ()))
+            for each, role, labels in (*target, *inputs)
         ],
-        *(
-            [
-                each.name,
-                (each.role or "").replace("_", " "),
-                each.unit or "",
-                each.min,
-                each.max,
-                ", ".join(each.categories or ()),
-            ]
-            for each in found.inputs
-        ),
-    ]
-    frame = pd.DataFrame(rows, columns=["Column", "Role", "Unit", "Min", "Max", "Categories"])
-    findings = (
-        "Left out of training. " * each.excluded
-        + each.message
-        + (
-            f" Rows ({each.count}): {', '.join(each.rows[:5])}{', ...' * (each.count > 5)}"
-            if each.rows
-            else ""
-        )
-        for each in found.findings
+        columns=["Column", "Role", "Unit", "Min", "Max", "Categories"],
     )
     return (
-        paragraph(f"{found.rows:,} rows with a target, of {found.mixes:,} distinct mixes.")
+        paragraph(found.size)
         + table(frame.astype({"Min": float, "Max": float}))
         + bullets("How the file was read", found.notes)
-        + bullets("Not inputs", (f"'{each.name}' {each.reason}." for each in found.ignored))
-        + bullets("Findings", findings)
+        + bullets("Not inputs", map(str, found.ignored))
+        + bullets("Findings", map(str, found.findings))
     )
 
 
@@ -167,4 +145,4 @@ def _summary(trained: Trained) -> Markup:
         scores[0] += f" {held_out.target.unit}"
     return paragraph(
         f"Registered {trained.name} version {trained.version}, which the other tabs now use."
-    ) + paragraph(f"On {len(set(held_out.mixes))} {HELD_OUT[trained.protocol]}: {', '.join(scores)}.")
+    ) + paragraph(f"On {len(set(held_out.mixes))} {LEVELS[trained.protocol]}: {', '.join(scores)}.")

@@ -23,11 +23,19 @@ def measure_coverage(
     if (age := data.schema.age) is not None:
         groups |= _bands(data.schema.names[age], data.X[:, age])
     groups |= _bands("predicted", predicted)
-    inside = (lower <= data.y) & (data.y <= upper)
     return [
-        Coverage(group=name, rows=rows.sum(), covered=inside[rows].mean(), width=(upper - lower)[rows].mean())
+        Coverage(
+            group=name,
+            rows=rows.sum(),
+            covered=share_within(data.y[rows], lower[rows], upper[rows]),
+            width=(upper - lower)[rows].mean(),
+        )
         for name, rows in groups.items()
     ]
+
+
+def share_within(y: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> float:
+    return float(np.mean((lower <= y) & (y <= upper)))
 
 
 def _bands(name: str, values: np.ndarray) -> dict[str, np.ndarray]:

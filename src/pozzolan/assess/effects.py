@@ -1,12 +1,12 @@
 """How a model's number moves as inputs are swept over their tested values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from pozzolan.data.dataset import Dataset
+from pozzolan.learn.member import Predict
 
-Predict = Callable[[np.ndarray], np.ndarray]
 STEPS = 20
 
 

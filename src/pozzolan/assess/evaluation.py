@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from pozzolan.assess.bootstrap import score_intervals
-from pozzolan.assess.coverage import Coverage
+from pozzolan.assess.coverage import Coverage, share_within
 from pozzolan.assess.held_out import HeldOut
 from pozzolan.assess.metrics import Scores, score
 from pozzolan.assess.verdict import Verdict
@@ -27,10 +27,7 @@ class Entry(Record):
 
     @property
     def metrics(self) -> dict[str, float]:
-        parts = {"train": self.train, "cv": self.cv, "test": self.test}
-        return {
-            f"{part}_{name}": v for part, scores in parts.items() for name, v in scores.items()
-        } | self.faults
+        return _flat(train=self.train, cv=self.cv, test=self.test) | self.faults
 
 
 class StricterTest(Record):
@@ -60,12 +57,19 @@ class Evaluation(Record):
     seconds: float
 
     @property
+    def loss(self) -> str:
+        """The name of the metric that chose the winner."""
+        return next(iter(self.test))
+
+    @property
+    def winning_entry(self) -> Entry:
+        return next(entry for entry in self.leaderboard if entry.family == self.winner)
+
+    @property
     def metrics(self) -> dict[str, float]:
         """Every figure under a flat name, the same for all families."""
-        entry = next(entry for entry in self.leaderboard if entry.family == self.winner)
-        parts = {"test": self.test, "baseline": self.baseline}
-        parts |= {name: each.scores for name, each in self.stricter.items()}
-        metrics = entry.metrics | {f"{part}_{n}": v for part, each in parts.items() for n, v in each.items()}
+        entry, stricter = self.winning_entry, {name: each.scores for name, each in self.stricter.items()}
+        metrics = entry.metrics | _flat(test=self.test, baseline=self.baseline, **stricter)
         for name, (low, high) in self.test_intervals.items():
             metrics |= {f"test_{name}_low": low, f"test_{name}_high": high}
         if self.coverage:
@@ -83,10 +87,11 @@ class Evaluation(Record):
 
 def stricter_test(residuals: Residuals, intervals: Intervals | None = None) -> StricterTest:
     y, predicted = residuals.measured, residuals.predicted
-    covered = None
-    if intervals:
-        lower, upper = intervals.around(predicted, residuals.distances)
-        covered = float(np.mean((lower <= y) & (y <= upper)))
+    covered = share_within(y, *intervals.around(predicted, residuals.distances)) if intervals else None
     return StricterTest(
         scores=score(y, predicted), intervals=score_intervals(y, predicted, residuals.mixes), covered=covered
     )
+
+
+def _flat(**parts: Scores) -> Scores:
+    return {f"{part}_{name}": value for part, scores in parts.items() for name, value in scores.items()}

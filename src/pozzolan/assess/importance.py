@@ -1,17 +1,17 @@
 """Permutation importance: how much worse a model does without each input."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from pozzolan.assess.metrics import loss
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.schema import Schema
+from pozzolan.learn.member import Predict
 
 REPEATS = 5
 ROWS = 500
 
 
-def permutation_importance(predict: Callable[[np.ndarray], np.ndarray], data: Dataset) -> np.ndarray:
+def permutation_importance(predict: Predict, data: Dataset) -> np.ndarray:
     """The rise in loss on these rows when each input in turn is shuffled among them."""
     rng = np.random.default_rng(0)
     data = data.take(rng.permutation(len(data))[:ROWS])
@@ -23,3 +23,8 @@ def permutation_importance(predict: Callable[[np.ndarray], np.ndarray], data: Da
         shuffled[:, i] = data.X[donors, i]
         losses.append(loss(y, predict(shuffled)))
     return np.array(losses) - loss(data.y, predict(data.X))
+
+
+def ranked(schema: Schema, sizes: np.ndarray) -> dict[str, float]:
+    """Each input's importance, largest first."""
+    return {schema.names[i]: float(sizes[i]) for i in np.argsort(-sizes, kind="stable")}

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from pozzolan.assess.effects import Predict
+from pozzolan.learn.member import Predict
 
 
 def interactions(

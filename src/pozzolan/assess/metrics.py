@@ -56,9 +56,8 @@ def a20(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray
 
 def obj(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """One set's term of OBJ, which is the row-weighted mean of the training and the test terms."""
-    return (rmse(y, predicted, weights) + mae(y, predicted, weights)) / (
-        pearson_r2(y, predicted, weights) + 1
-    )
+    errors = rmse(y, predicted, weights) + mae(y, predicted, weights)
+    return errors / (pearson_r2(y, predicted, weights) + 1)
 
 
 def bias(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -123,12 +122,40 @@ def log_loss(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.nd
 
 
 # The first of each is the loss, which chooses and gates models.
-FOR_NUMBERS: tuple[Metric, ...] = (rmse, mae, r2, pearson_r2, mape, wape, a20, obj, bias)
-FOR_CLASSES: tuple[Metric, ...] = (log_loss, accuracy, balanced_accuracy, precision, recall, f1, roc_auc)
+FOR_NUMBERS: dict[Metric, str] = {
+    rmse: "RMSE",
+    mae: "MAE",
+    r2: "R²",
+    pearson_r2: "Pearson r²",
+    mape: "MAPE (%)",
+    wape: "WAPE (%)",
+    a20: "a20",
+    obj: "OBJ",
+    bias: "bias",
+}
+FOR_CLASSES: dict[Metric, str] = {
+    log_loss: "log loss",
+    accuracy: "accuracy",
+    balanced_accuracy: "balanced accuracy",
+    precision: "precision",
+    recall: "recall",
+    f1: "F1",
+    roc_auc: "ROC AUC",
+}
+LABELS = {metric.__name__: label for metric, label in (FOR_NUMBERS | FOR_CLASSES).items()}
+IN_THE_TARGETS_UNIT = ("rmse", "mae", "obj", "bias")
 
 
-def metrics_for(predicted: np.ndarray) -> tuple[Metric, ...]:
-    return FOR_CLASSES if predicted.ndim == 2 else FOR_NUMBERS
+def metrics_for(predicted: np.ndarray) -> list[Metric]:
+    return list(FOR_CLASSES if predicted.ndim == 2 else FOR_NUMBERS)
+
+
+def loss_label(predicted: np.ndarray) -> str:
+    return LABELS[metrics_for(predicted)[0].__name__]
+
+
+def loss_among(scores: Scores) -> float:
+    return next(iter(scores.values()), float("inf"))
 
 
 def loss(y: np.ndarray, predicted: np.ndarray) -> float:

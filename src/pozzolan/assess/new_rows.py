@@ -1,12 +1,10 @@
 """Scoring a model on rows that were measured after it was trained."""
 
-import numpy as np
-
 from pozzolan.assess.bootstrap import score_intervals
+from pozzolan.assess.coverage import share_within
 from pozzolan.assess.metrics import Scores, score
-from pozzolan.data.conform import conform, measured
 from pozzolan.data.gathering import lengthen
-from pozzolan.data.mixes import find_mixes
+from pozzolan.data.new_rows import read_new_rows
 from pozzolan.data.reading import Table
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
@@ -28,23 +26,19 @@ class NewScore(Record):
 
 def score_new_rows(model: Model, table: Table) -> NewScore:
     table = lengthen(table, model.schema)
-    (X, doubts), y = conform(table, model.schema), measured(table, model.schema)
-    known = ~np.isnan(y)
-    X, y = X[known], y[known]
-    trained, mixes = np.split(find_mixes(model.schema, np.vstack([model.data.X, X])), [len(model.data)])
-    new = ~np.isin(mixes, trained)
-    if not new.any():
-        cause = "is of a mix that the model was trained on" if len(y) else "lacks a measured result"
+    data, seen, doubts = read_new_rows(table, model.schema, model.data)
+    if seen.all():
+        cause = "is of a mix that the model was trained on" if len(data) else "lacks a measured result"
         raise PozzolanError(f"Nothing to score: every row of {table.name} {cause}.")
-    X, y, mixes = X[new], y[new].astype(model.data.y.dtype), mixes[new]
-    predicted, answers = model.estimate(X), model.answer(X)
+    new = data.take(~seen)
+    predicted, answers = model.estimate(new.X), model.answer(new.X)
     return NewScore(
-        rows=len(y),
-        mixes=len(set(mixes)),
-        seen_rows=(~new).sum(),
-        unmeasured_rows=(~known).sum(),
-        warned_rows=(doubts[known][new] + answers["warning"] != "").sum(),
-        test=score(y, predicted),
-        test_intervals=score_intervals(y, predicted, mixes) if len(set(mixes)) > 1 else {},
-        coverage=np.mean((answers["lower"] <= y) & (y <= answers["upper"])) if model.intervals else None,
+        rows=len(new),
+        mixes=new.mix_count,
+        seen_rows=seen.sum(),
+        unmeasured_rows=len(table.values) - len(data),
+        warned_rows=(doubts[~seen] + answers["warning"] != "").sum(),
+        test=score(new.y, predicted),
+        test_intervals=score_intervals(new.y, predicted, new.mixes) if new.mix_count > 1 else {},
+        coverage=share_within(new.y, answers["lower"], answers["upper"]) if model.intervals else None,
     )

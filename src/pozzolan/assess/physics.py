@@ -1,22 +1,21 @@
 """Whether a model of strength behaves like concrete."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.schema import Role
+from pozzolan.learn.member import Predict
 
 MIXES = 200
 AGES = 12
 TOLERANCE = 0.005  # of the mean strength: a smaller step is not one that a test could show
 
 
-def physical_faults(predict: Callable[[np.ndarray], np.ndarray], data: Dataset) -> dict[str, float]:
+def physical_faults(predict: Predict, data: Dataset) -> dict[str, float]:
     """The share of these mixes whose strength dips with age, and that gain it from 5% more water alone."""
     if not data.schema.target.is_strength or data.schema.target.classes:
         return {}
-    X = data.X[np.unique(data.mixes, return_index=True)[1][:MIXES]]
+    X = data.X[data.first_rows[:MIXES]]
     tolerance = TOLERANCE * data.y.mean()
     faults = {}
     if (age := data.schema.age) is not None and (tested := data.X[data.X[:, age] > 0, age]).size:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pozzolan.assess.importance import ranked
 from pozzolan.data.schema import Schema
 from pozzolan.learn.model import Model
 from pozzolan.record import Array, Record
@@ -21,10 +22,13 @@ class Explanation(Record):
     base: float
     label: str | None = None
 
+    @property
+    def sizes(self) -> np.ndarray:
+        """The mean absolute contribution of each input."""
+        return np.abs(self.values).mean(axis=0)
+
     def importance(self, schema: Schema) -> dict[str, float]:
-        """The mean absolute contribution of each input, largest first."""
-        sizes = np.abs(self.values).mean(axis=0)
-        return {schema.names[i]: float(sizes[i]) for i in np.argsort(-sizes, kind="stable")}
+        return ranked(schema, self.sizes)
 
 
 def explain(model: Model, X: np.ndarray) -> list[Explanation]:

@@ -5,11 +5,16 @@ from typing import Literal
 import numpy as np
 
 from pozzolan.assess.bootstrap import Difference, compare
-from pozzolan.assess.metrics import loss
+from pozzolan.assess.metrics import loss, loss_label
 from pozzolan.data.dataset import Dataset
 from pozzolan.record import Record
 
 Diet = Literal["real", "synthetic", "both"]
+DIETS: dict[Diet, str] = {
+    "real": "real rows only",
+    "synthetic": "synthetic rows only",
+    "both": "real and synthetic rows",
+}
 SYNTHETIC_DIETS: tuple[Diet, ...] = ("synthetic", "both")
 
 
@@ -27,18 +32,17 @@ class Verdict(Record):
         effect = (
             "helped" if both.clearly_better else "hurt" if both.clearly_worse else "made no clear difference"
         )
-        diet = {"real": "real rows only", "synthetic": "synthetic rows only", "both": "both kinds of row"}
         return (
             f"Adding synthetic rows {effect}: {self.loss_name} on real unseen mixes went from "
             f"{self.losses['real']:.3g} to {self.losses['both']:.3g}, a change of {both}, and is "
             f"{self.losses['synthetic']:.3g} with synthetic rows alone; going by the inner folds, the served "
-            f"model trains on {diet[self.served]}."
+            f"model trains on {DIETS[self.served]}."
         )
 
 
 def reach_verdict(data: Dataset, predicted: dict[Diet, np.ndarray], served: Diet) -> Verdict:
     return Verdict(
-        loss_name="log loss" if data.schema.target.classes else "RMSE",
+        loss_name=loss_label(predicted["real"]),
         losses={diet: loss(data.y, each) for diet, each in predicted.items()},
         differences={
             diet: compare(data.y, predicted[diet], predicted["real"], data.mixes) for diet in SYNTHETIC_DIETS

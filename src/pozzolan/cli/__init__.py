@@ -4,10 +4,11 @@ import atexit
 import gc
 import sys
 import traceback
+from typing import NoReturn
 
 import typer
 
-from pozzolan.cli import data, design, predict, registry, report, reproduce, train, web, workspace
+from pozzolan.cli import data, design, pipeline, predict, registry, report, reproduce, train, web, workspace
 from pozzolan.errors import PozzolanError
 from pozzolan.tracking.passwords import without_passwords
 
@@ -18,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (data, train, predict, design, report, registry, reproduce, web, workspace):
+for commands in (data, train, predict, design, report, registry, reproduce, web, workspace, pipeline):
     app.add_typer(commands.app)
 
 
@@ -28,23 +29,18 @@ def main() -> None:
     atexit.register(gc.freeze)
     try:
         app(prog_name="pozzolan")
+    except PozzolanError as error:
+        _exit(error)
     except Exception as error:
-        sys.exit(_report(error))
+        from pozzolan.tracking.faults import in_plain_words  # loads MLflow, which bad input need not wait for
+
+        _exit(in_plain_words(error))
 
 
-def _report(error: Exception) -> int:
-    try:
-        if isinstance(error, PozzolanError):
-            raise error
-        from pozzolan.tracking.faults import plain_faults  # loads MLflow, which bad input need not wait for
-
-        with plain_faults():
-            raise error
-    except PozzolanError as plain:
-        print(f"Error: {without_passwords(str(plain))}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    except Exception:
-        print(without_passwords(traceback.format_exc()), end="", file=sys.stderr)
-        return 1
+def _exit(error: BaseException) -> NoReturn:
+    if isinstance(error, KeyboardInterrupt):
+        sys.exit(130)
+    is_plain = isinstance(error, PozzolanError)
+    text = f"Error: {error}\n" if is_plain else "".join(traceback.format_exception(error))
+    sys.stderr.write(without_passwords(text))
+    sys.exit(2 if is_plain else 1)

@@ -10,7 +10,6 @@ from pozzolan.cli import options as o
 if TYPE_CHECKING:
     from pozzolan.data.inspection import Inspection
 
-ROWS_LISTED = 8
 
 app = Typer()
 public = Typer(help="List and fetch public tables.", no_args_is_help=True)
@@ -38,13 +37,9 @@ def inspect(
     as_json: o.Json = False,
 ) -> None:
     """Show how a file is read, and its audit."""
-    from pozzolan.stages import inspection
+    from pozzolan.api.inspect import inspect
 
-    found = inspection.inspect(
-        files,
-        save=save,
-        **o.decisions(context),
-    )
+    found = inspect(files, save=save, **o.decisions(context))
     if as_json:
         print(found.model_dump_json(indent=1))
     else:
@@ -52,9 +47,9 @@ def inspect(
 
 
 def _show(found: "Inspection") -> None:
-    from pozzolan.cli.console import show_table
+    from pozzolan.cli.console import show_sections, show_table
 
-    print(*found.notes, f"{found.rows:,} rows with a target, of {found.mixes:,} distinct mixes.\n", sep="\n")
+    print(*found.notes, found.size, "", sep="\n")
     target = found.target
     rows: list[list[object]] = [
         [each.name, each.role or "", each.unit, each.min, each.mean, each.sd, each.max, each.missing or None]
@@ -64,22 +59,10 @@ def _show(found: "Inspection") -> None:
     show_table(["Column", "Role", "Unit", "Min", "Mean", "SD", "Max", "Missing"], rows)
     categories = [f"{each.name}: {', '.join(each.categories)}" for each in found.inputs if each.categories]
     classes = [f"{label}: {count} rows" for label, count in (target.classes or {}).items()]
-    findings = [
-        ("Left out of training. " if each.excluded else "")
-        + each.message
-        + (f"\n    Rows ({each.count}): {', '.join(each.rows[:ROWS_LISTED])}" if each.rows else "")
-        + (", ..." if each.count > ROWS_LISTED else "")
-        for each in found.findings
-    ]
-    sections = {
-        "Categories": categories,
-        "Classes": classes,
-        "Not inputs": [f"'{each.name}' {each.reason}." for each in found.ignored],
-        "Findings": findings or ["None."],
-    }
-    for title, lines in sections.items():
-        if lines:
-            print(f"\n{title}", *(f"  {line}" for line in lines), sep="\n")
+    findings = found.findings or ["None."]
+    show_sections(
+        {"Categories": categories, "Classes": classes, "Not inputs": found.ignored, "Findings": findings}
+    )
 
 
 @public.command("list")

@@ -1,5 +1,7 @@
 """`pozzolan design` and `pozzolan materials`."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -53,19 +55,17 @@ def design(
     output: o.Output = None,
 ) -> None:
     """Propose low-carbon mixes that meet a strength, as CSV."""
-    import sys
-    from contextlib import redirect_stdout
-
-    from pozzolan.cli.console import show_table, write_csv
+    from pozzolan.api.design import design
+    from pozzolan.cli.console import show_table
+    from pozzolan.cli.files import write_csv
     from pozzolan.present import design_tables
     from pozzolan.present.design_plots import design_front
     from pozzolan.present.style import save_figure
-    from pozzolan.stages import design as stage
 
     if plot and plot.suffix not in (".png", ".svg"):
         raise BadParameter("The plot is a .png or .svg file.")
     limits: Any = o.assignments([*(fix or ()), *(bound or ())])
-    found = stage.design(
+    found = design(
         model,
         strength,
         age,
@@ -104,6 +104,6 @@ def design(
 @app.command("materials")
 def print_materials() -> None:
     """Print the material constants, to edit for `design --materials`."""
-    from pozzolan.mixdesign.materials import DEFAULTS
+    from pozzolan.data.materials import DEFAULTS
 
     print(DEFAULTS.read_text(encoding="utf-8"), end="")

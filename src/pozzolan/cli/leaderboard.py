@@ -1,15 +1,14 @@
 """An evaluation, as it is printed."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pozzolan.assess.wording import HELD_OUT, LABELS
-from pozzolan.cli.console import figure, show_table
+from pozzolan.assess.evaluation import Evaluation
+from pozzolan.assess.metrics import LABELS
+from pozzolan.assess.strictness import LEVELS
+from pozzolan.cli.console import cell, show_table, span
 
-if TYPE_CHECKING:
-    from pozzolan.assess.evaluation import Evaluation
 
-
-def show_evaluation(evaluation: "Evaluation", protocol: str) -> None:
+def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
     held_out, (loss, *others) = evaluation.held_out, evaluation.test
     others = others[:2]
     headers = ["Family", "Trials", f"CV {LABELS[loss]}", f"Test {LABELS[loss]}", "95% interval"]
@@ -36,31 +35,25 @@ def show_evaluation(evaluation: "Evaluation", protocol: str) -> None:
 
     def sentence(where: str, scores: dict[str, float], intervals: dict[str, tuple[float, float]]) -> str:
         rest = ", ".join(f"{LABELS[name]} {scores[name]:.3g}" for name in others if name in scores)
-        return (
-            f"On {where}: {LABELS[loss]} {figure(scores[loss])}{unit} ({span(intervals.get(loss))}), {rest}."
-        )
+        return f"On {where}: {LABELS[loss]} {cell(scores[loss])}{unit} ({span(intervals.get(loss))}), {rest}."
 
-    tested = f"{len(set(held_out.mixes))} {HELD_OUT[protocol]}"
+    tested = f"{len(set(held_out.mixes))} {LEVELS[protocol]}"
     print(sentence(tested, evaluation.test, evaluation.test_intervals))
     if evaluation.coverage:
         overall = evaluation.coverage[0]
         print(
             f"  The {evaluation.confidence_level:.0%} intervals held for {overall.covered:.0%} of the rows, "
-            f"and are {figure(overall.width)}{unit} wide on average."
+            f"and are {cell(overall.width)}{unit} wide on average."
         )
     for name, test in evaluation.stricter.items():
-        print(sentence(HELD_OUT[name], test.scores, test.intervals))
+        print(sentence(LEVELS[name], test.scores, test.intervals))
         if test.covered is not None:
             print(f"  The intervals held for {test.covered:.0%} of those rows.")
     if evaluation.verdict:
         print(evaluation.verdict.sentence)
 
 
-def span(interval: tuple[float, float] | None) -> str:
-    return " to ".join(map(figure, interval or ()))
-
-
-def evaluation_json(evaluation: "Evaluation") -> dict[str, Any]:
+def evaluation_json(evaluation: Evaluation) -> dict[str, Any]:
     leaderboard = [
         {"family": entry.family, "trials": entry.trials, **entry.metrics, "settings": entry.settings}
         for entry in evaluation.leaderboard

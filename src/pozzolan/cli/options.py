@@ -26,6 +26,7 @@ ModelName = Annotated[
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Jobs = Annotated[int | None, Option(help="Worker processes.  [default: one per core]")]
 Output = Annotated[
     Path | None, Option("--output", "-o", help="Write the CSV here, not to stdout.", callback=_check_output)
 ]

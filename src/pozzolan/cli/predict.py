@@ -16,8 +16,9 @@ def predict(
     decimal: o.Decimal = None,
 ) -> None:
     """Predict each row of a file, as CSV."""
-    from pozzolan.cli.console import note, read_aloud, write_csv
-    from pozzolan.stages.prediction import load, predict_table
+    from pozzolan.api.predict import load, predict_table
+    from pozzolan.cli.console import note
+    from pozzolan.cli.files import read_aloud, write_csv
 
     table = read_aloud(file, sheet, decimal)
     predicted = predict_table(load(model), table)
@@ -35,11 +36,11 @@ def evaluate(
     as_json: o.Json = False,
 ) -> None:
     """Score a model on newly measured rows."""
+    from pozzolan.api.predict import load
+    from pozzolan.assess.metrics import LABELS
     from pozzolan.assess.new_rows import score_new_rows
-    from pozzolan.assess.wording import LABELS
-    from pozzolan.cli.console import read_aloud, show_table
-    from pozzolan.cli.leaderboard import span
-    from pozzolan.stages.prediction import load
+    from pozzolan.cli.console import show_table, span
+    from pozzolan.cli.files import read_aloud
 
     table = read_aloud(file, sheet, decimal)
     loaded = load(model)

@@ -17,13 +17,13 @@ def compare(
     as_json: o.Json = False,
 ) -> None:
     """Show a model's leaderboard and versions."""
-    from pozzolan.assess.wording import LABELS
+    from pozzolan.api.compare import compare
+    from pozzolan.assess.metrics import LABELS
     from pozzolan.cli.console import show_table
     from pozzolan.cli.leaderboard import evaluation_json, show_evaluation
-    from pozzolan.stages import comparison
     from pozzolan.tracking.workspace import Workspace
 
-    found = comparison.compare(Workspace(), name)
+    found = compare(Workspace(), name)
     if as_json:
         fields = {"name": found.version.name, "version": found.version.number, "link": found.link}
         versions = [{"version": each.number, "stage": each.stage, **each.tags} for each in found.versions]
@@ -32,7 +32,7 @@ def compare(
     print(f"{found.version}\n")
     show_evaluation(found.evaluation, found.version.tags["protocol"])
     print()
-    loss = next(iter(found.evaluation.test))
+    loss = found.evaluation.loss
     shown = ("family", f"test_{loss}", "protocol", "data_hash")
     show_table(
         ["Version", "Stage", "Family", f"Test {LABELS[loss]}", "Protocol", "Data hash"],
@@ -49,10 +49,10 @@ def promote(
     force: Annotated[bool, Option("--force", help="Pass the gates on accuracy. This is recorded.")] = False,
 ) -> None:
     """Move a version to Production, if it passes the gates."""
-    from pozzolan.stages import promotion
+    from pozzolan.stages.promote import promote
     from pozzolan.tracking.workspace import Workspace
 
-    moved = promotion.promote(Workspace(), name, version, stage, force)
+    moved = promote(Workspace(), name, version, stage, force)
     print(f"{moved.name} version {moved.number} is now in {moved.stage}.")
     if force and "forced_past" in moved.tags:
         print(f"It was forced, although {moved.tags['forced_past']}.")
@@ -67,7 +67,8 @@ def provenance(
     as_json: o.Json = False,
 ) -> None:
     """Show what made a version, and how to make it again."""
-    from pozzolan.stages import origin
+    from pozzolan.api import origin
+    from pozzolan.cli.console import show_sections
     from pozzolan.tracking.workspace import Workspace
 
     found = origin.restore(Workspace(), model, restore) if restore else origin.trace(Workspace(), model)
@@ -84,5 +85,4 @@ def provenance(
         "Libraries": [", ".join(f"{name} {number}" for name, number in made.libraries.items())],
         "To make it again": found.commands,
     }
-    for title, lines in sections.items():
-        print(f"\n{title}", *(f"  {line}" for line in lines), sep="\n")
+    show_sections(sections)

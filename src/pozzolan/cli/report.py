@@ -18,12 +18,12 @@ def report(
     ] = None,
 ) -> None:
     """Write a model's HTML report, with its figures and tables as files."""
-    from pozzolan.cli.console import progress_bars
-    from pozzolan.stages import report
+    from pozzolan.cli.progress import progress_bars
+    from pozzolan.stages.report import report
     from pozzolan.tracking.workspace import Workspace
 
     with progress_bars() as listener:
-        page = report.report(name, Workspace(), output, listener)
+        page = report(name, Workspace(), output, listener)
     print(page)
 
 
@@ -37,9 +37,11 @@ def explain(
     decimal: o.Decimal = None,
 ) -> None:
     """Give each row's SHAP values as CSV, and draw its waterfall plot."""
-    from pozzolan.cli.console import note, progress_bars, read_aloud, write_csv
-    from pozzolan.stages.explanation import explain_table, save_waterfalls
-    from pozzolan.stages.prediction import load
+    from pozzolan.api.explain import explain_table, save_waterfalls
+    from pozzolan.api.predict import load
+    from pozzolan.cli.console import note
+    from pozzolan.cli.files import read_aloud, write_csv
+    from pozzolan.cli.progress import progress_bars
 
     table = read_aloud(file, sheet, decimal)
     loaded = load(model)

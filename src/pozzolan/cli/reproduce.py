@@ -1,4 +1,4 @@
-"""`pozzolan reproduce`, and the hidden command that dvc.yaml calls for a recipe's table."""
+"""`pozzolan reproduce`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +8,7 @@ from typer import Argument, Context, Option, Typer
 from pozzolan.cli import options as o
 
 if TYPE_CHECKING:
-    from pozzolan.search.reproduction import Row
+    from pozzolan.papers.table import Row
     from pozzolan.stages.reproduce import Reproduction
 
 app = Typer()
@@ -30,50 +30,24 @@ def reproduce(
     decimal: o.Decimal = None,
     seeds: Annotated[int | None, Option(min=1, help="Random splits.  [default: the recipe's]")] = None,
     trials: Annotated[int | None, Option(min=1, help="Of each search.  [default: the recipe's]")] = None,
-    jobs: Annotated[int | None, Option(help="Worker processes.  [default: one per core]")] = None,
+    jobs: o.Jobs = None,
     as_json: o.Json = False,
 ) -> None:
     """Set a paper's figures beside ours, under its protocol and on unseen mixes."""
-    from pozzolan.cli.console import progress_bars
-    from pozzolan.stages import reproduce
+    from pozzolan.api.reproduce import reproduce
+    from pozzolan.cli.progress import progress_bars
 
     with progress_bars() as listener:
-        reproduction = reproduce.reproduce(
-            paper,
-            data=data,
-            seeds=seeds,
-            trials=trials,
-            jobs=jobs,
-            listener=listener,
-            **o.decisions(context),
+        reproduction = reproduce(
+            paper, data=data, seeds=seeds, trials=trials, jobs=jobs, listener=listener, **o.decisions(context)
         )
     if as_json:
         print(reproduction.model_dump_json(indent=1))
     else:
-        _show(reproduction)
+        show_reproduction(reproduction)
 
 
-@app.command(hidden=True)
-def reproduce_stage(recipe: str) -> None:
-    """DVC runs this for every recipe, so one with no paper is done before any learner is imported."""
-    from pozzolan.recipe import read_yaml
-
-    if not read_yaml(Path("pipelines", f"{recipe}.yaml")).get("paper"):
-        folder = Path("results", recipe, "reproduce")
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "no-paper").touch()  # DVC warns of an empty folder
-        return
-
-    from pozzolan.cli.console import progress_bars
-    from pozzolan.stages.pipeline import run_stage
-    from pozzolan.stages.reproduce import TABLE, Reproduction
-
-    with progress_bars() as listener:
-        job = run_stage("reproduce", recipe, listener)
-    _show(Reproduction.load(job.results.folder / TABLE))
-
-
-def _show(reproduction: "Reproduction") -> None:
+def show_reproduction(reproduction: "Reproduction") -> None:
     from pozzolan.cli.console import show_table
 
     stand_in = f", on the STAND-IN {reproduction.stand_in}" if reproduction.stand_in else ""
@@ -87,8 +61,8 @@ def _show(reproduction: "Reproduction") -> None:
 
 
 def _cells(row: "Row") -> list[object]:
-    from pozzolan.cli.console import figure
+    from pozzolan.cli.console import span
 
-    ends = [figure(end) for end in (row.same_protocol_min, row.same_protocol_max) if end is not None]
+    ends = span(end for end in (row.same_protocol_min, row.same_protocol_max) if end is not None)
     place = f"{row.published_is} our range" if row.published_is in ("above", "below") else ""
-    return [row.model, row.label, row.published, row.same_protocol, " to ".join(ends), row.unseen_mix, place]
+    return [row.model, row.label, row.published, row.same_protocol, ends, row.unseen_mix, place]

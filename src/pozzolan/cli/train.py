@@ -40,7 +40,7 @@ def train(
     units: o.Units = None,
     sheet: o.Sheet = None,
     decimal: o.Decimal = None,
-    jobs: Annotated[int | None, Option(help="Worker processes.  [default: one per core]")] = None,
+    jobs: o.Jobs = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster, in place of --jobs.")
     ] = None,
@@ -48,12 +48,12 @@ def train(
     as_json: o.Json = False,
 ) -> None:
     """Tune, test, explain and register a model."""
-    from pozzolan.cli.console import progress_bars
+    from pozzolan.api.train import train
     from pozzolan.cli.leaderboard import evaluation_json, show_evaluation
-    from pozzolan.stages import training
+    from pozzolan.cli.progress import progress_bars
 
     with progress_bars() as listener:
-        trained = training.train(
+        trained = train(
             files,
             name=name,
             budget=budget,

@@ -1,4 +1,4 @@
-"""`pozzolan init` and `pozzolan ui`, and the hidden commands that dvc.yaml calls."""
+"""`pozzolan init` and `pozzolan ui`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,10 +11,10 @@ app = Typer()
 @app.command()
 def init(folder: Annotated[Path, Argument(metavar="DIR")] = Path()) -> None:
     """Make a workspace in which `dvc repro` runs."""
+    from pozzolan.api.init import init
     from pozzolan.cli.console import note
-    from pozzolan.stages import new_workspace
 
-    for text in new_workspace.init(folder):
+    for text in init(folder):
         note(text)
     print(f"Made a workspace in {folder.resolve()}. Run `dvc repro` there.")
 
@@ -34,22 +34,3 @@ def ui(
         return
     print(f"MLflow UI: http://{host}:{port}/#/experiments?workflowType=machine_learning", flush=True)
     run_ui(workspace, host, port)
-
-
-@app.command(hidden=True)
-def prepare() -> None:
-    from pozzolan.stages import prepare
-
-    prepare.prepare()
-
-
-@app.command(hidden=True)
-def stage(stage: str, recipe: str) -> None:
-    from pozzolan.cli.console import progress_bars
-    from pozzolan.cli.leaderboard import show_evaluation
-    from pozzolan.stages.pipeline import run_stage
-
-    with progress_bars() as listener:
-        job = run_stage(stage, recipe, listener)
-    if stage == "evaluate":
-        show_evaluation(job.results.evaluation, job.recipe.validation.protocol)

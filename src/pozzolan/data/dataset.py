@@ -36,13 +36,16 @@ class Dataset:
         return len(np.unique(self.mixes))
 
     @property
+    def first_rows(self) -> np.ndarray:
+        """One row of each mix."""
+        return np.unique(self.mixes, return_index=True)[1]
+
+    @property
     def digest(self) -> str:
         """Changes whenever anything that a model could learn from does."""
-        arrays = (self.X, self.y, self.mixes)
-        content = self.schema.model_dump_json(exclude={"left_out"}).encode() + b"".join(
-            array.tobytes() for array in arrays
-        )
-        return hashlib.sha256(content).hexdigest()[:16]
+        schema = self.schema.model_dump_json(exclude={"left_out"}).encode()
+        arrays = b"".join(array.tobytes() for array in (self.X, self.y, self.mixes))
+        return hashlib.sha256(schema + arrays).hexdigest()[:16]
 
     def take(self, rows: np.ndarray) -> Self:
         return type(self)(self.schema, *(array[rows] for array in self._arrays()))
@@ -74,6 +77,11 @@ class Dataset:
 
     def _arrays(self) -> tuple[np.ndarray, ...]:
         return self.X, self.y, self.mixes, self.sources, self.origins
+
+
+def place_of(origin: str) -> str:
+    """From "mixes.csv:12" to "mixes.csv, row 12"."""
+    return ", row ".join(origin.rsplit(":", 1))
 
 
 def encode(schema: Schema, frame: pd.DataFrame) -> np.ndarray:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from pozzolan.data.cells import as_numbers
-from pozzolan.data.conform import find_column, locate
 from pozzolan.data.headers import same
+from pozzolan.data.matching import find_column
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import Column, Measurement, Role, Schema
 from pozzolan.data.units import convert, convertible, split_unit
+from pozzolan.data.values import as_numbers
 
 
 def lengthen(table: Table, schema: Schema) -> Table:
@@ -34,9 +34,7 @@ def lengthen(table: Table, schema: Schema) -> Table:
         return table
     results = np.empty((len(table.values), len(present)))
     for i, test in enumerate(present):
-        numbers = as_numbers(
-            table.values[test.name].to_numpy(), test.name, locate(table), schema.missing_words
-        )
+        numbers = as_numbers(table.values[test.name].to_numpy(), test.name, table.place, schema.missing_words)
         results[:, i] = convert(numbers, test.unit or target.unit, target.unit)
     wanted = ~np.isnan(results)
     wanted[~wanted.any(axis=1)] = True
@@ -75,7 +73,5 @@ def _present(table: Table, gathered: Sequence[Measurement]) -> list[Measurement]
         for header in same(known.name, table.values)[:1]:
             stated = split_unit(header)[1]
             restated = stated != split_unit(known.name)[1] and convertible(stated, known.unit)
-            found[header] = known.model_copy(
-                update={"name": header, "unit": stated if restated else known.unit}
-            )
+            found[header] = known.replace(name=header, unit=stated if restated else known.unit)
     return [found[header] for header in table.values if header in found]

@@ -7,6 +7,7 @@ from collections.abc import Collection, Container, Iterable, Sequence
 from functools import lru_cache
 
 from pozzolan.data.units import split_unit
+from pozzolan.wording import quoted
 
 
 def plain(text: str) -> str:
@@ -46,12 +47,7 @@ def suggest(name: str, headers: Sequence[str], taken: Container[str] = ()) -> st
     stems = {_stem(header): header for header in headers if header not in taken}
     if near := difflib.get_close_matches(_stem(name), stems, n=1):
         return f"Did you mean {stems[near[0]]!r}?"
-    return f"The columns are {listing(headers, 30)}."
-
-
-def listing(names: Sequence[str], most: int = 8) -> str:
-    shown = ", ".join(map(repr, names[:most]))
-    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+    return f"The columns are {quoted(headers, 30)}."
 
 
 @lru_cache(maxsize=4096)

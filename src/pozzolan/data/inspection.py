@@ -5,6 +5,8 @@ import numpy as np
 from pozzolan.data.schema import Column, Role, Target
 from pozzolan.record import Record
 
+LISTED_ROWS = 100
+
 
 class Finding(Record):
     """`count` rows are concerned, and `rows` lists the first of them. `excluded` rows are not trained on."""
@@ -14,6 +16,11 @@ class Finding(Record):
     rows: tuple[str, ...] = ()
     count: int = 0
     excluded: bool = False
+
+    def __str__(self) -> str:
+        rows = ", ".join(self.rows[:5]) + ", ..." * (len(self.rows) > 5)
+        where = f" Rows ({self.count:,}): {rows}" if self.rows else ""
+        return "Left out of training. " * self.excluded + self.message + where
 
 
 class Statistics(Record):
@@ -40,6 +47,9 @@ class Ignored(Record):
     name: str
     reason: str
 
+    def __str__(self) -> str:
+        return f"'{self.name}' {self.reason}."
+
 
 class Inspection(Record):
     """Counts and statistics cover every row that has a target, flagged or not."""
@@ -53,6 +63,10 @@ class Inspection(Record):
     notes: tuple[str, ...]
     source: str | None = None
 
+    @property
+    def size(self) -> str:
+        return f"{self.rows:,} rows with a target, of {self.mixes:,} distinct mixes."
+
 
 def summarise_input(column: Column, values: np.ndarray) -> InputSummary:
     summary = InputSummary(
@@ -62,7 +76,7 @@ def summarise_input(column: Column, values: np.ndarray) -> InputSummary:
         missing=int(np.isnan(values).sum()),
         categories=column.categories,
     )
-    return summary if column.categories else summary.model_copy(update=_statistics(values))
+    return summary if column.categories else summary.replace(**_statistics(values))
 
 
 def summarise_target(target: Target, measured: np.ndarray, y: np.ndarray) -> TargetSummary:
@@ -70,13 +84,13 @@ def summarise_target(target: Target, measured: np.ndarray, y: np.ndarray) -> Tar
     summary = TargetSummary(name=target.name, unit=target.unit, specimen=target.specimen)
     if target.classes:
         counts = np.bincount(y, minlength=len(target.classes)).tolist()
-        summary = summary.model_copy(update={"classes": dict(zip(target.classes, counts, strict=True))})
+        summary = summary.replace(classes=dict(zip(target.classes, counts, strict=True)))
         if target.threshold is None:
             try:
                 measured = np.array(target.classes, dtype=float)[y]
             except ValueError:
                 return summary
-    return summary.model_copy(update=_statistics(measured))
+    return summary.replace(**_statistics(measured))
 
 
 def _statistics(values: np.ndarray) -> dict[str, float]:

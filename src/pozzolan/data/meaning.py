@@ -53,6 +53,11 @@ class Meaning:
         return shapes[0] if len(shapes) == 1 else None
 
     @property
+    def is_activator(self) -> bool:
+        """The alkali of a geopolymer, which is weighed into a mix but has no role."""
+        return self.tags == {"activator"}
+
+    @property
     def is_strength(self) -> bool:
         if self.has("deviation", "ratio", "result.elasticity", "result.nondestructive"):
             return False

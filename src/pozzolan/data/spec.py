@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from pydantic import Field
-
 from pozzolan.data.schema import CylinderFactors, Role, Shape
 from pozzolan.record import Record
+
+DecimalMark = Literal[".", ","]
 
 
 class Filter(Record):
@@ -20,20 +20,20 @@ class Filter(Record):
 class DataSpec(Record):
     files: tuple[str, ...]
     sheet: str | None = None
-    decimal: Literal[".", ","] | None = None
+    decimal: DecimalMark | None = None
     target: str | None = None
     threshold: float | None = None
     ignore: tuple[str, ...] = ()
     inputs: tuple[str, ...] = ()
     mix: str | None = None
     source: str | None = None
-    roles: dict[str, Role | None] = Field(default_factory=dict)
-    units: dict[str, str] = Field(default_factory=dict)
+    roles: dict[str, Role | None] = {}
+    units: dict[str, str] = {}
     categories: tuple[str, ...] = ()
-    blank_is_zero: dict[str, bool] = Field(default_factory=dict)
-    missing_codes: dict[str, float | None] = Field(default_factory=dict)
+    blank_is_zero: dict[str, bool] = {}
+    missing_codes: dict[str, float | None] = {}
     missing_words: tuple[str, ...] = ()
-    where: dict[str, Filter] = Field(default_factory=dict)
+    where: dict[str, Filter] = {}
     specimen: Shape | None = None
     to_cylinder: bool = False
     cylinder_factors: CylinderFactors = CylinderFactors()

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pozzolan.data.cells import fold
 from pozzolan.data.schema import Conversion
 from pozzolan.data.units import convert
+from pozzolan.data.values import label_key
 from pozzolan.errors import PozzolanError
 
 
@@ -17,8 +17,10 @@ def to_cylinder(
     conversion: Conversion,
     place: Callable[[int], str],
 ) -> np.ndarray:
-    known = {fold(label): shape for label, shape in conversion.labels}
-    shapes = np.array([known.get(fold(label), None if label else conversion.shape) or "" for label in labels])
+    known = {label_key(label): shape for label, shape in conversion.labels}
+    shapes = np.array(
+        [known.get(label_key(label), None if label else conversion.shape) or "" for label in labels]
+    )
     if (unknown := (shapes == "") & ~np.isnan(strengths)).any():
         row = int(unknown.argmax())
         raise PozzolanError(

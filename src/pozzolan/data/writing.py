@@ -1,6 +1,7 @@
 """The one place that writes CSV for users."""
 
 import re
+from pathlib import Path
 
 import pandas as pd
 
@@ -17,6 +18,13 @@ def to_csv(frame: pd.DataFrame) -> str:
         if dtype.kind == "O":
             safe[position] = safe[position].astype(object).map(_escape)
     return safe.to_csv(index=False, header=[_escape(str(name)) for name in frame], lineterminator="\n")
+
+
+def save_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Where it is not all ASCII, it starts with the mark that tells Excel it is UTF-8."""
+    text = to_csv(frame)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
 
 
 def with_plain_numbers(text: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import nnls
 
+from pozzolan.learn.member import Member, Predict
+
 PRIOR_ROWS = 800  # with this many rows, the fitted weights and the prior ones count alike
 MIN_WEIGHT = 0.03  # a smaller share does not repay a member's fitting and predicting
 
@@ -41,3 +43,7 @@ def cross_fit(
         weights = fit_weights(predictions[:, ~held], y[~held], trust)
         blended[held] = blend(list(predictions[:, held]), weights)
     return blended
+
+
+def predictor(members: dict[str, Member], weights: dict[str, float]) -> Predict:
+    return lambda X: blend([members[name].predict(X) for name in weights], list(weights.values()))

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.schema import Schema
-from pozzolan.learn.features import Features, Term
+from pozzolan.learn.features import Features
 from pozzolan.record import Array, Record
 
 FAR_QUANTILE = 0.96
@@ -30,11 +30,11 @@ class Domain(Record):
 
     @classmethod
     def fit(cls, data: Dataset) -> Self:
-        rows = np.unique(data.mixes, return_index=True)[1]
+        rows = data.first_rows
         columns = data.schema.composition or list(range(len(data.schema.inputs)))
         every = Features.fit(data.schema, data.X[rows], engineered=False)
         kept = [i for i, term in enumerate(every.terms) if term.over[0] in columns]
-        terms: tuple[Term, ...] = tuple(every.terms[i] for i in kept)
+        terms = tuple(every.terms[i] for i in kept)
         # A rare category would otherwise be many deviations from everything.
         sd = np.where([term.category is None for term in terms], every.sd[kept], 1)
         features = Features(terms=terms, mean=every.mean[kept], sd=sd)
@@ -56,11 +56,19 @@ class Domain(Record):
         distances, mixes = self._tree.query(self.features.transform(X))
         return distances, self.rows[mixes]
 
+    @cached_property
+    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """The tested ranges, widened a hair, since a converted unit does not come back exactly."""
+        slack = 1e-9 * np.abs(self.high)
+        return self.low - slack, self.high + slack
+
+    def outside(self, X: np.ndarray) -> np.ndarray:
+        low, high = self.bounds
+        return (low > X) | (high < X)
+
     def warn(self, schema: Schema, X: np.ndarray, distances: np.ndarray) -> np.ndarray:
         """One sentence for each row that is outside the domain, and an empty one for the rest."""
-        slack = 1e-9 * np.abs(self.high)  # a converted unit comes back a hair off
-        outside = (self.low - slack > X) | (self.high + slack < X)
-        warnings = np.full(len(X), "", dtype=object)
+        outside, warnings = self.outside(X), np.full(len(X), "", dtype=object)
         for i in np.flatnonzero(outside.any(axis=0)):
             if not (column := schema.inputs[i]).categories:
                 text = f"{column.name} is outside the tested range, {self.low[i]:g} to {self.high[i]:g}. "

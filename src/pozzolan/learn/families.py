@@ -1,12 +1,8 @@
 """Every family: a learner with its search space and good starting points."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from copy import copy
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-from optuna.distributions import BaseDistribution
 from optuna.distributions import CategoricalDistribution as Choice
 from optuna.distributions import FloatDistribution as Float
 from optuna.distributions import IntDistribution as Int
@@ -14,79 +10,12 @@ from sklearn import calibration, ensemble, linear_model, naive_bayes, neighbors,
 from xgboost import XGBClassifier, XGBRegressor
 
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.curves import Ages
+from pozzolan.learn.family import Family, Settings
 from pozzolan.learn.gaussian_process import GaussianProcess
-from pozzolan.learn.member import Library, Member, Wrapping
+from pozzolan.learn.sizes import first_trees, rounds, running_means, staged
 from pozzolan.learn.training import Training
-from pozzolan.learn.trend import Trend
 
-Settings = Mapping[str, Any]
-SIZE = "n_estimators"
 ROWS_PER_TREE = 4000
-
-
-@dataclass(frozen=True)
-class Family:
-    """How to build a learner from settings, which go by the learner's own names.
-
-    `starts` are tried first. With an empty `space` they are rising levels of effort, and the last that there
-    is time for is used. An ensemble is fitted once at the largest of its `sizes`, and `stages` gives what
-    each smaller one would answer.
-    Where more trees never hurt, searching uses few and the tested and served models have `final_size`.
-
-    On engineered features, a family that `detrends` learns what a linear trend leaves, and one with `curves`
-    learns each mix's whole curve over age. One that `ages_soundly` never lets a strength fall with age.
-    `trust` is its share of a blend before any is earned, relative to the other families'.
-    """
-
-    name: str
-    build: Callable[[Training, Settings, int], Any]
-    space: Mapping[str, BaseDistribution] = field(default_factory=dict)
-    starts: tuple[Settings, ...] = ()
-    sizes: tuple[int, ...] = ()
-    stages: Callable[[Any, np.ndarray, Sequence[int], bool], Iterable[np.ndarray]] | None = None
-    final_size: int | None = None
-    max_rows: int | None = None
-    trust: float = 1
-    detrends: bool = False
-    curves: bool = False
-    ages_soundly: bool = False
-    library: Library = "scikit-learn"
-    regresses: bool = True
-    classifies: bool = True
-
-    def fit(self, training: Training, settings: Settings, seed: int) -> Member:
-        F, z, wrapping = training.F, training.z, self._wrap(training)
-        if wrapping.trend:
-            z = z - wrapping.trend.at(F)
-        if wrapping.ages:
-            F, z = wrapping.ages.complete(F, z)
-        if self.max_rows and len(z) > self.max_rows:
-            rows = np.random.default_rng(seed).choice(len(z), self.max_rows, replace=False)
-            F, z = F[rows], z[rows]
-        learner = self.build(training, settings, seed)
-        return Member(wrapping, learner if self.library == "pozzolan" else learner.fit(F, z))
-
-    def predict_sizes(self, member: Member, X: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
-        """What ensembles of each of these sizes would predict, from one fit of the largest."""
-        stages, classifies = self.stages, member.wrapping.scale is None
-        assert stages
-        return member.wrapping.predict(X, lambda F: stages(member.learner, F, sizes, classifies))
-
-    def _wrap(self, training: Training) -> Wrapping:
-        extras: dict[str, Any] = {}
-        if training.features.engineered and training.classifies:
-            extras["doubt"] = 1 / (1 + training.data.mix_count)
-        elif training.features.engineered:
-            if self.detrends:
-                extras["trend"] = Trend.fit(training)
-            ages = Ages.fit(training)
-            if self.curves and len(ages.knots) > 1:
-                extras["ages"] = ages
-            elif self.sizes and len(ages.knots) > 1:
-                tested = np.unique(training.F[:, ages.column])
-                extras["steps"] = ages.model_copy(update={"knots": tested})
-        return Wrapping(library=self.library, features=training.features, scale=training.scale, **extras)
 
 
 def _constraints(training: Training) -> tuple[int, ...] | None:
@@ -157,40 +86,6 @@ def _linear(training: Training, settings: Settings, seed: int) -> Any:
     return linear_model.Ridge(alpha, **rest)
 
 
-def _running_means(learner: Any, F: np.ndarray, sizes: Sequence[int], classifies: bool) -> list[np.ndarray]:
-    columns = getattr(learner, "estimators_features_", [slice(None)] * len(learner.estimators_))
-    F = F.astype(np.float32)
-    answers = [
-        each.tree_.predict(np.ascontiguousarray(F[:, chosen]))
-        for each, chosen in zip(learner.estimators_, columns, strict=True)
-    ]
-    totals = np.cumsum(answers, axis=0) if classifies else np.cumsum(answers, axis=0)[..., 0]
-    return [totals[size - 1] / size for size in sizes]
-
-
-def _first_trees(learner: Any, F: np.ndarray, sizes: Sequence[int], classifies: bool) -> list[np.ndarray]:
-    """AdaBoost's own staged predictions ask every earlier tree again at every stage."""
-    answers = []
-    for size in sizes:
-        part = copy(learner)
-        part.estimators_, part.estimator_weights_ = (
-            learner.estimators_[:size],
-            learner.estimator_weights_[:size],
-        )
-        answers.append(part.predict_proba(F) if classifies else part.predict(F))
-    return answers
-
-
-def _staged(learner: Any, F: np.ndarray, sizes: Sequence[int], classifies: bool) -> list[np.ndarray]:
-    stages = list(learner.staged_predict_proba(F) if classifies else learner.staged_predict(F))
-    return [stages[size - 1] for size in sizes]
-
-
-def _rounds(learner: Any, F: np.ndarray, sizes: Sequence[int], classifies: bool) -> list[np.ndarray]:
-    predict = learner.predict_proba if classifies else learner.predict
-    return [predict(F, iteration_range=(0, size)) for size in sizes]
-
-
 _FOREST_SPACE = {"max_features": Float(0.2, 1), "min_samples_leaf": Int(1, 8, log=True)}
 
 FAMILIES = {
@@ -211,7 +106,7 @@ FAMILIES = {
             _FOREST_SPACE,
             starts=({"max_features": 0.4, "min_samples_leaf": 1},),
             sizes=(5, 10, 20, 40),
-            stages=_running_means,
+            stages=running_means,
             final_size=150,
         ),
         Family(
@@ -220,7 +115,7 @@ FAMILIES = {
             _FOREST_SPACE,
             starts=({"max_features": 0.5, "min_samples_leaf": 1},),
             sizes=(5, 10, 20, 40),
-            stages=_running_means,
+            stages=running_means,
             final_size=100,
             detrends=True,
             curves=True,
@@ -232,7 +127,7 @@ FAMILIES = {
             {"max_samples": Float(0.4, 1), "min_samples_leaf": Int(1, 8, log=True)},
             starts=({"max_samples": 1.0, "min_samples_leaf": 1},),
             sizes=(5, 10, 20, 30),
-            stages=_running_means,
+            stages=running_means,
             final_size=100,
         ),
         Family(
@@ -245,7 +140,7 @@ FAMILIES = {
             },
             starts=({"max_depth": 9, "max_features": 0.4, "learning_rate": 1.0},),
             sizes=(5, 10, 20, 40, 60),
-            stages=_first_trees,
+            stages=first_trees,
             max_rows=10_000,
         ),
         Family(
@@ -268,7 +163,7 @@ FAMILIES = {
                 },
             ),
             sizes=(10, 25, 50, 100, 175, 250),
-            stages=_staged,
+            stages=staged,
         ),
         Family(
             "xgboost",
@@ -292,7 +187,7 @@ FAMILIES = {
                 },
             ),
             sizes=(10, 25, 50, 100, 200, 400),
-            stages=_rounds,
+            stages=rounds,
             detrends=True,
             ages_soundly=True,
             library="xgboost",

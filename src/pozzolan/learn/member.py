@@ -16,6 +16,7 @@ from pozzolan.learn.trend import Trend
 from pozzolan.record import Record
 
 Library = Literal["scikit-learn", "xgboost", "pozzolan"]
+Predict = Callable[[np.ndarray], np.ndarray]  # from rows of inputs to a number, or probabilities, for each
 
 
 class Wrapping(Record):

@@ -1,18 +1,19 @@
 """The fitted model: the user's columns in; a prediction, its interval and a warning out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from pozzolan.data.conform import conform
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.derived import Formula
+from pozzolan.data.derived import Formula, find_formulas
 from pozzolan.data.reading import Table, from_frame
 from pozzolan.data.schema import Schema
-from pozzolan.learn.blend import blend
+from pozzolan.learn.blend import predictor
 from pozzolan.learn.domain import Domain
-from pozzolan.learn.intervals import Intervals
+from pozzolan.learn.intervals import Intervals, Residuals
 from pozzolan.learn.member import Member
 
 CHUNK_ROWS = 8192
@@ -32,6 +33,19 @@ class Model:
     intervals: Intervals | None
     formulas: tuple[Formula, ...] = ()
 
+    @classmethod
+    def around(cls, data: Dataset, members: dict[str, Member], weights: dict[str, float]) -> Self:
+        """Members that were fitted on `data`, as yet without intervals."""
+        return cls(data, members, weights, Domain.fit(data), None, tuple(find_formulas(data.schema, data.X)))
+
+    def calibrated(self, residuals: Residuals | None, confidence_level: float) -> Self:
+        if residuals is None or self.schema.target.classes:
+            return self
+        return replace(self, intervals=Intervals.fit(residuals, self.domain.spacing, confidence_level))
+
+    def only(self, name: str) -> Self:
+        return replace(self, members={name: self.members[name]}, weights={name: 1.0})
+
     @property
     def schema(self) -> Schema:
         return self.data.schema
@@ -48,9 +62,7 @@ class Model:
             [f"{first} {second}".strip() for first, second in zip(warnings, answers["warning"], strict=True)],
             dtype=object,
         )
-        return pd.DataFrame(
-            answers, index=mixes.index if isinstance(mixes, pd.DataFrame) else table.values.index
-        )
+        return pd.DataFrame(answers, mixes.index if isinstance(mixes, pd.DataFrame) else table.values.index)
 
     def answer(self, X: np.ndarray) -> dict[str, np.ndarray]:
         """The columns of `predict`, for inputs that are already a matrix in the schema's order."""
@@ -73,8 +85,7 @@ class Model:
 
     def estimate(self, X: np.ndarray) -> np.ndarray:
         """A number per row, or for classes a row of probabilities."""
-        weights = [self.weights[name] for name in self.members]
-        chunks = (X[start : start + CHUNK_ROWS] for start in range(0, len(X), CHUNK_ROWS))
+        predict = predictor(self.members, self.weights)
         return np.concatenate(
-            [blend([member.predict(chunk) for member in self.members.values()], weights) for chunk in chunks]
+            [predict(X[start : start + CHUNK_ROWS]) for start in range(0, len(X), CHUNK_ROWS)]
         )

@@ -8,7 +8,6 @@ members/NAME/   each learner with its preprocessing
 
 import json
 import warnings
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +19,10 @@ from pozzolan.learn.domain import Domain
 from pozzolan.learn.intervals import Intervals
 from pozzolan.learn.member import Member
 from pozzolan.learn.model import Model
+from pozzolan.libraries import installed_libraries, pip_command
 from pozzolan.record import Array, Record
 
 FORMAT_VERSION = 1
-LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "pydantic", "scikit-learn", "xgboost", "xgboost-cpu")
 KNOWN_ANSWERS = 16
 
 
@@ -76,20 +75,7 @@ def load_model(folder: Path) -> Model:
         if not np.allclose(answers, manifest.known_answers, rtol=1e-4, atol=1e-6):
             raise ValueError("it does not predict what it did when it was saved")
     except Exception as error:  # unpickling across versions can raise anything
-        changed = manifest.libraries.items() - installed_libraries().items()
-        pins = " ".join(f"{name}=={number}" for name, number in sorted(changed))
-        advice = (
-            f"Install the libraries that saved it: pip install {pins}" if pins else "Its files are damaged."
-        )
+        command = pip_command(manifest.libraries)
+        advice = f"Install the libraries that saved it: {command}" if command else "Its files are damaged."
         raise PozzolanError(f"This model cannot be used here: {error}. {advice}") from error
     return model
-
-
-def installed_libraries() -> dict[str, str]:
-    found = {}
-    for name in LIBRARIES:
-        try:
-            found[name] = version(name)
-        except PackageNotFoundError:  # XGBoost goes by one name or the other
-            continue
-    return found

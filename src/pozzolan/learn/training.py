@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from pozzolan.data.dataset import Dataset
-from pozzolan.learn.features import Features, Term
+from pozzolan.learn.features import Features
 from pozzolan.learn.scale import Scale
 
 
@@ -30,9 +30,7 @@ class Training:
         features = Features.fit(data.schema, data.X, engineered)
         scale = None if data.schema.target.classes else Scale.fit(data.y, engineered)
         z = scale.forward(data.y) if scale else data.y
-        rising = None
-        if engineered and scale and (age := data.schema.age) is not None and _gains_with_age(data, age):
-            rising = features.terms.index(Term(over=(age,), log=True))
+        rising = features.column_of(data.schema.age) if engineered and gains_with_age(data) else None
         return cls(data, features, scale, features.transform(data.X), z, rising)
 
     @property
@@ -40,10 +38,12 @@ class Training:
         return self.scale is None
 
 
-def _gains_with_age(data: Dataset, age: int) -> bool:
+def gains_with_age(data: Dataset) -> bool:
     """True of a strength, unless a third or more of its mixes' steps in age lose over 5% of it."""
+    if (age := data.schema.age) is None or not data.schema.target.is_strength:
+        return False
     order = np.lexsort((data.X[:, age], data.mixes))
     mixes, ages, y = data.mixes[order], data.X[order, age], data.y[order]
     steps = (np.diff(mixes) == 0) & (np.diff(ages) > 0)
     losses = steps & (y[1:] < 0.95 * y[:-1])
-    return data.schema.target.is_strength and not (losses.sum() >= max(5, steps.sum() / 3))
+    return bool(losses.sum() < max(5, steps.sum() / 3))

@@ -1,52 +1,28 @@
 """Working out the space of mixes from the tested ones and the user's limits, and saying what was assumed."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from pozzolan.data.cells import as_positions
-from pozzolan.data.dataset import Dataset, decode
-from pozzolan.data.derived import Formula, find_formulas
-from pozzolan.data.headers import listing
-from pozzolan.data.schema import BINDERS, Column, Role, Schema
+from pozzolan.data.dataset import decode
+from pozzolan.data.derived import Formula
+from pozzolan.data.materials import kind_of
+from pozzolan.data.schema import BINDERS, Column, Role
 from pozzolan.errors import PozzolanError
+from pozzolan.learn.model import Model
 from pozzolan.mixdesign.ingredients import Ingredients
-from pozzolan.mixdesign.materials import kind_of
+from pozzolan.mixdesign.limits import air_column
 from pozzolan.mixdesign.precedent import kindred, usual_row, volume_to_fill
-from pozzolan.mixdesign.request import Limit, Request, Span, position_of
+from pozzolan.mixdesign.request import Request, Span
 from pozzolan.mixdesign.space import Space
-
-_AIR = re.compile(r"(?<![a-z])air(?![a-z])|luftgehalt|含气|空気|공기", re.IGNORECASE)
-
-
-def read_limits(data: Dataset, request: Request) -> dict[int, Span]:
-    """The user's limits by position, each checked against the tested range."""
-    limits = {}
-    for name, limit in request.limits.items():
-        i = position_of(name, data.schema.inputs)
-        column, known = data.schema.inputs[i], data.X[~np.isnan(data.X[:, i]), i]
-        if i == data.schema.age:
-            raise PozzolanError("The age is set with --age.")
-        limits[i] = _category(column, limit) if column.categories else Span.of(column.name, limit)
-        tested = Span(known.min(), known.max())
-        if limits[i].low > tested.high or limits[i].high < tested.low:
-            raise PozzolanError(f"{column.name} cannot be {limits[i]}: the tested mixes have {tested}.")
-    return limits
-
-
-def air_column(schema: Schema) -> int | None:
-    columns = enumerate(schema.inputs)
-    shares = (i for i, each in columns if each.unit == "%" and each.role != Role.ADMIXTURE)
-    return next((i for i in shares if _AIR.search(schema.inputs[i].name)), None)
 
 
 def build_space(
-    data: Dataset, parts: Ingredients, limits: dict[int, Span], request: Request
+    model: Model, parts: Ingredients, limits: dict[int, Span], request: Request
 ) -> tuple[Space, list[str]]:
-    schema, rows = data.schema, pd.DataFrame(data.X)
-    formulas = tuple(_formulas(data, parts))
+    data, schema, rows = model.data, model.schema, pd.DataFrame(model.data.X)
+    formulas = tuple(_formulas(model, parts))
     derived = [formula.column for formula in formulas]
     low, high = rows.min().to_numpy(copy=True), rows.max().to_numpy(copy=True)
     # About three significant figures: whole kilograms of cement, and tenths or hundredths of an admixture.
@@ -78,16 +54,7 @@ def build_space(
     still = [i for i in (*derived, schema.age) if i is not None]
     high[still] = low[still]
 
-    # Nothing lies between leaving an ingredient out and its least dose, unless the limits leave no choice.
-    low = np.where((low > 0) & (least <= high), np.maximum(low, least), low)
-    high = np.where((low == 0) & (least > high), 0, high)
-
-    def inward(ends: np.ndarray, way: int) -> np.ndarray:
-        return (way * np.ceil((way * ends / steps).round(6)) * steps).round(9)
-
-    is_wide = inward(low, 1) < inward(high, -1)
-    low, high = np.where(is_wide, inward(low, 1), low), np.where(is_wide, inward(high, -1), low)
-    least = np.where(is_wide & (least <= high), inward(least, 1), -np.inf)
+    low, high, least = _weighable(low, high, least, steps)
     air = air_column(schema)
     solids, note = volume_to_fill(kin, parts, request.air if air is None or np.isnan(low[air]) else low[air])
     water_binder, replacement = (
@@ -98,20 +65,26 @@ def build_space(
     return space, [*notes, note]
 
 
-def _category(column: Column, limit: Limit) -> Span:
-    label = f"{limit:g}" if isinstance(limit, float) else str(limit)
-    code = as_positions(np.array([label]), column.categories or ())[0]
-    if np.isnan(code):
-        raise PozzolanError(
-            f"{column.name} cannot be {label!r}. It is one of {listing(column.categories or (), 30)}."
-        )
-    return Span(code, code)
+def _weighable(
+    low: np.ndarray, high: np.ndarray, least: np.ndarray, steps: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The bounds and least doses, moved inward to whole steps."""
+    # Nothing lies between leaving an ingredient out and its least dose, unless the limits leave no choice.
+    low = np.where((low > 0) & (least <= high), np.maximum(low, least), low)
+    high = np.where((low == 0) & (least > high), 0, high)
+
+    def inward(ends: np.ndarray, way: int) -> np.ndarray:
+        return (way * np.ceil((way * ends / steps).round(6)) * steps).round(9)
+
+    is_wide = inward(low, 1) < inward(high, -1)
+    low, high = np.where(is_wide, inward(low, 1), low), np.where(is_wide, inward(high, -1), low)
+    return low, high, np.where(is_wide & (least <= high), inward(least, 1), -np.inf)
 
 
-def _formulas(data: Dataset, parts: Ingredients) -> Iterator[Formula]:
+def _formulas(model: Model, parts: Ingredients) -> Iterator[Formula]:
     """A w/c or w/b column has to follow the masses even where a table has too many slips to prove it."""
-    schema = data.schema
-    found = [each for each in find_formulas(schema, data.X) if each.column not in parts.positions]
+    data, schema = model.data, model.schema
+    found = [each for each in model.formulas if each.column not in parts.positions]
     water, binder = (tuple(schema.positions(*roles)) for roles in ([Role.WATER], BINDERS))
     for i in set(schema.positions(Role.WATER_BINDER)) - {*parts.positions, *(each.column for each in found)}:
         scale = 100 if schema.inputs[i].unit == "%" else 1

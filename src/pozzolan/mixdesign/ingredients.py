@@ -6,12 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from pozzolan.data.headers import listing
+from pozzolan.data.materials import Material, Materials, kind_of, read_materials
 from pozzolan.data.meaning import read_header
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Column, Role, Schema
 from pozzolan.data.units import convert, quantity
 from pozzolan.errors import PozzolanError
-from pozzolan.mixdesign.materials import Material, Materials, kind_of, read_materials
 from pozzolan.mixdesign.request import position_of
 
 LITRES_PER_KG_IN_OZ_PER_CWT = 0.0295735 / 45.359237
@@ -117,7 +116,7 @@ def _is_amount(schema: Schema, column: Column) -> bool:
     if column.role == Role.WATER_BINDER:  # it gives the water only where no column does
         return not schema.positions(Role.WATER) and column == schema.inputs[schema.positions(column.role)[0]]
     if column.role is None:
-        return quantity(column.unit) == "content" and read_header(column.name).tags == {"activator"}
+        return quantity(column.unit) == "content" and read_header(column.name).is_activator
     # A share of an aggregate or a filler describes another column's mass, as "recycled aggregate (%)" does.
     is_part = column.unit == "%" and column.role not in (*BINDERS, Role.WATER, Role.ADMIXTURE, Role.FIBRE)
     return column.role in INGREDIENTS and not is_part
@@ -139,7 +138,7 @@ def _weigh(position: int, column: Column, material: Material) -> Ingredient:
         return Ingredient(position, column, material, doses[unit], True, f"{unit} of the binder's mass")
     if unit is None:
         raise _refusal(f"{column.name!r} has no unit. If it has one, train again with --unit COL=kg/m3")
-    raise _refusal(f"{listing([column.name])} is in {unit}")
+    raise _refusal(f"{column.name!r} is in {unit}")
 
 
 def _refusal(reason: str) -> PozzolanError:

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.headers import listing
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign.ingredients import Ingredients
 from pozzolan.mixdesign.request import Span
+from pozzolan.wording import quoted
 
 USUAL_MISS = 0.05  # of a cubic metre, by tested mixes under default densities
 GREATEST_MISS = 0.3
@@ -43,11 +43,11 @@ def kindred(data: Dataset, x: np.ndarray) -> Dataset:
 
 def volume_to_fill(data: Dataset, parts: Ingredients, air: float) -> tuple[float, str]:
     """In m3, without the air. Where few tested mixes come near a cubic metre, the densities must be wrong."""
-    X = data.X[np.unique(data.mixes, return_index=True)[1]]
+    X = data.X[data.first_rows]
     unknown = [each.position for each in parts.each if not each.is_known]
     volumes = parts.volume(X[~(X[:, unknown] > 0).any(axis=1)]) + air / 100
     if not len(volumes):
-        names = listing([data.schema.names[i] for i in unknown])
+        names = quoted([data.schema.names[i] for i in unknown])
         raise PozzolanError(f"Every tested mix has one of {names}. Give their constants with --materials.")
     typical = float(np.median(volumes))
     found = f"With these densities and {air:g}% air, the median tested mix fills {typical:.3f} m3"

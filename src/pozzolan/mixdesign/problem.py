@@ -9,7 +9,7 @@ import numpy as np
 
 from pozzolan.data.conform import conform
 from pozzolan.data.dataset import decode
-from pozzolan.data.headers import listing
+from pozzolan.data.materials import Materials
 from pozzolan.data.meaning import read_header
 from pozzolan.data.reading import from_frame
 from pozzolan.data.schema import BINDERS, Role, Schema
@@ -17,12 +17,14 @@ from pozzolan.data.units import convert
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
 from pozzolan.mixdesign import requirements
-from pozzolan.mixdesign.bounds import build_space, read_limits
+from pozzolan.mixdesign.bounds import build_space
+from pozzolan.mixdesign.checks import Check, in_domain, missed
 from pozzolan.mixdesign.ingredients import Ingredients
-from pozzolan.mixdesign.materials import Materials
+from pozzolan.mixdesign.limits import code_limits, read_limits
 from pozzolan.mixdesign.request import Request, Span
 from pozzolan.mixdesign.requirements import Rule, Strength
 from pozzolan.mixdesign.space import Space
+from pozzolan.wording import quoted
 
 VOLUME_SLACK = 0.002  # m3, which rounding to whole kilograms needs
 
@@ -38,19 +40,6 @@ class SideModel:
     def inputs(self, schema: Schema, X: np.ndarray) -> np.ndarray:
         table = from_frame(decode(schema, X), f"The mix, as given to {self.name},")
         return conform(table, self.model.schema)[0]
-
-
-@dataclass(frozen=True, eq=False)
-class Check:
-    name: str
-    values: np.ndarray
-    span: Span
-
-    @property
-    def miss(self) -> np.ndarray:
-        """How far outside the span each value is, as a share of the end that it passes."""
-        nearest = np.clip(self.values, *self.span)
-        return abs(self.values - nearest) / np.where(nearest == 0, 1, abs(nearest))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,17 +66,16 @@ class DesignProblem:
                 )
         data = model.data
         parts = Ingredients.of(data.schema, materials)
-        limits = requirements.code_limits(data, request, read_limits(data, request))
-        space, notes = build_space(data, parts, limits, request)
+        limits = code_limits(data, request, read_limits(data, request))
+        space, notes = build_space(model, parts, limits, request)
         strengths, strength_notes = requirements.strengths(data, request, space)
         rules = tuple(requirements.rules(data.schema, request, space, limits))
         notes += strength_notes
         problem = cls(model, request, space, limits, tuple(strengths), rules, sides, tuple(notes))
         used = [each for each in parts.each if space.high[each.position] > 0 and each.role != Role.WATER]
-        if problem.is_priced and (
-            names := [each.column.name for each in used if each.material.price is None]
-        ):
-            raise PozzolanError(f"Cost needs a price for {listing(names, 20)} too. Add --price COL=PER_KG.")
+        names = [each.column.name for each in used if each.material.price is None]
+        if problem.is_priced and names:
+            raise PozzolanError(f"Cost needs a price for {quoted(names, 20)} too. Add --price COL=PER_KG.")
         return problem
 
     @property
@@ -112,15 +100,13 @@ class DesignProblem:
     def evaluate(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Objectives to minimise, and each tier's violation. Only what passes two tiers is predicted."""
         violations = np.zeros((len(X), 4))
-        violations[:, 0], violations[:, 1] = _missed(self._known(X)), _missed(self._ruled(X))
+        violations[:, 0], violations[:, 1] = missed(self._known(X)), missed(self._ruled(X))
         margin = np.zeros(len(X))
         if (passed := ~violations.any(axis=1)).any():
             strong = list(self._strong(X[passed]))
             margin[passed] = np.min([check.values - check.span.low for check in strong], axis=0)
-            violations[passed, 2], violations[passed, 3] = (
-                _missed(iter(strong)),
-                _missed(self._sided(X[passed])),
-            )
+            violations[passed, 2] = missed(strong)
+            violations[passed, 3] = missed(self._sided(X[passed]))
         parts = self.space.ingredients
         costs = [parts.cost(X)] if self.is_priced else []
         return np.column_stack([parts.co2(X), -margin, *costs]), violations
@@ -143,13 +129,13 @@ class DesignProblem:
             if tier == self._known
             else "No mix meets the request."
         )
-        return f"{opening} {' '.join(map(_shortfall, failed))}{within}"
+        return f"{opening} {' '.join(check.shortfall for check in failed)}{within}"
 
     def _known(self, X: np.ndarray) -> Iterator[Check]:
         space = self.space
         filled = space.ingredients.volume(X) + 1 - space.solids
         yield Check("The volume (m3)", filled, Span(1 - VOLUME_SLACK, 1 + VOLUME_SLACK))
-        yield from _in_domain(self.model, X, "")
+        yield from in_domain(self.model, X, "")
         yield from (
             Check(f"{rule.name}, to be as tested,", rule.measure(X), rule.span) for rule in self._proportions
         )
@@ -163,11 +149,10 @@ class DesignProblem:
             "The replacement (%)": parts.replacement,
             "The binder (kg/m3)": lambda X: parts.total(X, *BINDERS),
         }
+        pastes = tested[(parts.total(tested, Role.WATER) > 0) & (parts.total(tested, *BINDERS) > 0)]
         rules = []
         for name, measure in measures.items():
-            values = measure(
-                tested[(parts.total(tested, Role.WATER) > 0) & (parts.total(tested, *BINDERS) > 0)]
-            )
+            values = measure(pastes)
             span = Span(values.min(), values.max())
             # A series that was cast at one w/b or one binder content still has to allow for rounding.
             slack = max(0.005 * span.high - np.ptp(values) / 2, 0)
@@ -194,23 +179,4 @@ class DesignProblem:
             yield Check(
                 f"{side.model.schema.target.name}, by {side.name},", side.model.estimate(own), side.span
             )
-            yield from _in_domain(side.model, own, f", for {side.name},")
-
-
-def _in_domain(model: Model, X: np.ndarray, whose: str) -> Iterator[Check]:
-    domain = model.domain
-    for i in np.flatnonzero(((domain.low > X) | (domain.high < X)).any(axis=0)):
-        values = np.nan_to_num(X[:, i], nan=domain.low[i])
-        slack = 1e-10 * abs(domain.high[i])  # a converted unit comes back a hair off
-        yield Check(
-            f"{model.schema.names[i]}{whose}", values, Span(domain.low[i] - slack, domain.high[i] + slack)
-        )
-    yield Check(f"The distance to a tested mix{whose}", domain.nearest(X)[0], Span(high=domain.reach))
-
-
-def _missed(checks: Iterator[Check]) -> np.ndarray | float:
-    return sum((check.miss for check in checks), 0.0)
-
-
-def _shortfall(check: Check) -> str:
-    return f"{check.name} must be {check.span}, and the closest that can be reached is {check.values[0]:.4g}."
+            yield from in_domain(side.model, own, f", for {side.name},")

@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from pozzolan.data.headers import closest, listing, squeeze, suggest
+from pozzolan.data.headers import closest, squeeze, suggest
 from pozzolan.data.schema import Column
 from pozzolan.errors import PozzolanError
-from pozzolan.mixdesign.materials import faults
 from pozzolan.record import Record
+from pozzolan.wording import either
 
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Positives = Annotated[
@@ -61,21 +61,13 @@ class Request(Record):
     tests: Annotated[int, Field(ge=0)] | None = None
     exposure: Annotated[tuple[str, ...], BeforeValidator(lambda x: (x,) if isinstance(x, str) else x)] = ()
     specimen: Literal["cube", "cylinder"] | None = None
-    limits: dict[str, Limit] = Field(default_factory=dict)
+    limits: dict[str, Limit] = {}
     water_binder: Limit | None = None
     replacement: Limit | None = None
     air: Annotated[float, Field(ge=0, le=30)] = 2
     batch: Positive | None = None
     count: Annotated[int, Field(ge=1, le=200)] = 20
     seed: Annotated[int, Field(ge=0)] = 0
-
-    @classmethod
-    def of(cls, **options: Any) -> Self:
-        """Options that are None were not given."""
-        try:
-            return cls.model_validate({key: value for key, value in options.items() if value is not None})
-        except ValidationError as error:
-            raise PozzolanError(faults(error)) from None
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -96,7 +88,7 @@ def position_of(name: str, columns: Sequence[Column]) -> int:
     by_role = [column.name for column in columns if column.role and squeeze(column.role) == squeeze(name)]
     found = closest(name, names) or by_role
     if len(found) > 1:
-        raise PozzolanError(f"{name!r} could be any of {listing(found)}. Give the whole header.")
+        raise PozzolanError(f"{name!r} could be {either(found)}. Give the whole header.")
     if not found:
         raise PozzolanError(f"The model has no input {name!r}. {suggest(name, names)}")
     return names.index(found[0])

@@ -12,7 +12,7 @@ from pozzolan.data.schema import BINDERS, CylinderFactors, Role, Schema
 from pozzolan.data.units import convert, quantity
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign import codes
-from pozzolan.mixdesign.bounds import air_column
+from pozzolan.mixdesign.limits import specimen_columns
 from pozzolan.mixdesign.request import Request, Span
 from pozzolan.mixdesign.space import Space
 
@@ -44,35 +44,11 @@ class Rule:
     span: Span
 
 
-def code_limits(data: Dataset, request: Request, limits: dict[int, Span]) -> dict[int, Span]:
-    """The user's limits, with the specimen and the air that the request implies."""
-    limits = dict(limits)
-    for i, shapes in _specimen_columns(data.schema).items():
-        if request.specimen in shapes and i not in limits:
-            limits[i] = Span(shapes.index(request.specimen), shapes.index(request.specimen))
-    for name in request.exposure:
-        if air := codes.exposure_limits(name).air:
-            column = air_column(data.schema)
-            if column is None:
-                raise PozzolanError(
-                    f"{name} needs {air:g}% air, which lowers strength, and this model has no air content "
-                    "in % among its inputs. If the table has one, train again with --input COL."
-                )
-            given = limits.get(column, Span())
-            if (most := min(given.high, np.nanmax(data.X[:, column]))) < air:
-                raise PozzolanError(
-                    f"{name} needs {air:g}% air, and at most {most:g}% is tested and allowed."
-                )
-            limits[column] = Span(max(air, given.low), given.high)
-    return limits
-
-
 def strengths(data: Dataset, request: Request, space: Space) -> tuple[list[Strength], list[str]]:
     """One requirement for each age, the latest last."""
     target, notes = data.schema.target, []
-    ages = request.age or [STANDARD_AGE if data.schema.age is not None else target.age] * len(
-        request.strength
-    )
+    usual_age = STANDARD_AGE if data.schema.age is not None else target.age
+    ages = request.age or [usual_age] * len(request.strength)
     wanted = sorted(map(Strength, ages, request.strength), key=lambda each: (each.age or 0, each.lower))
     if request.specified or request.exposure:
         specimen = _specimen(data.schema, request, space)
@@ -123,14 +99,6 @@ def _loosened(span: Span, slack: float) -> Span:
     return Span(span.low - slack, span.high + slack) if span.low == span.high else span
 
 
-def _specimen_columns(schema: Schema) -> dict[int, list[str | None]]:
-    return {
-        i: [read_header(label).shape for label in column.categories]
-        for i, column in enumerate(schema.inputs)
-        if column.role == Role.SPECIMEN and column.categories
-    }
-
-
 def _specimen(schema: Schema, request: Request, space: Space) -> Literal["cube", "cylinder"]:
     target = schema.target
     if quantity(target.unit) != "stress" or read_header(target.name).has("other_strength"):
@@ -138,7 +106,7 @@ def _specimen(schema: Schema, request: Request, space: Space) -> Literal["cube",
             f"The codes need a compressive strength with a unit, and the model predicts {target.name!r}. "
             "If only its unit is missing, train again with --unit COL=MPa."
         )
-    held = (shapes[int(space.low[i])] for i, shapes in _specimen_columns(schema).items() if space.low[i] >= 0)
+    held = (shapes[int(space.low[i])] for i, shapes in specimen_columns(schema).items() if space.low[i] >= 0)
     of_mix = next((shape for shape in held if shape), None)
     known = "cylinder" if target.conversion else target.specimen or of_mix
     if known and request.specimen not in (None, known):

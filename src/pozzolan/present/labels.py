@@ -2,7 +2,6 @@
 
 import textwrap
 import unicodedata
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -100,9 +99,3 @@ def family_name(name: str) -> str:
     """A family, a study of one or the blend, as a paper would write it."""
     family = name.removesuffix("_pareto")
     return _FAMILIES.get(family, family.replace("_", " ").capitalize()) + " (Pareto)" * (family != name)
-
-
-def listed(items: Sequence[str], most: int = 20) -> str:
-    """As in a sentence: "a, b and c"."""
-    *first, last = items if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1} more"]
-    return f"{', '.join(first)} and {last}" if first else last

@@ -20,8 +20,8 @@ WATERFALL_ROWS = 10
 
 @styled()
 def shap_bar(schema: Schema, explanation: Explanation) -> Figure:
-    sizes = np.abs(explanation.values).mean(axis=0)
-    return ranked_bars(names_of(schema), sizes, effect_label(schema, explanation, "Mean absolute SHAP value"))
+    label = effect_label(schema, explanation, "Mean absolute SHAP value")
+    return ranked_bars(names_of(schema), explanation.sizes, label)
 
 
 @styled()
@@ -81,9 +81,9 @@ def effect_label(schema: Schema, explanation: Explanation, text: str = "SHAP val
     return f"{text}\n(probability of class {shorten(explanation.label, 16)})"
 
 
-def leading(explanation: Explanation, count: int = MOST_ROWS) -> np.ndarray:
+def leading(explanation: Explanation) -> np.ndarray:
     """The positions of the inputs that matter most."""
-    return np.argsort(-np.abs(explanation.values).mean(axis=0), kind="stable")[:count]
+    return np.argsort(-explanation.sizes, kind="stable")[:MOST_ROWS]
 
 
 def rows_of_inputs(schema: Schema, explanation: Explanation) -> tuple[Figure, Axes, np.ndarray]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pozzolan.data.folds import FOLDS
-from pozzolan.learn.families import SIZE
+from pozzolan.learn.family import SIZE
 from pozzolan.search.problem import Problem
 from pozzolan.search.study import Study
 
@@ -78,9 +78,8 @@ class Budget:
 
     @staticmethod
     def _rank(study: Study, studies: Sequence[Study]) -> tuple[int, float]:
-        rivals = [
-            each.best.outcome.loss for each in studies if each.partition == study.partition and each.best
-        ]
+        bests = (each.best for each in studies if each.partition == study.partition)
+        rivals = [best.outcome.loss for best in bests if best]
         behind = study.best.outcome.loss / max(min(rivals), 1e-12) - 1 if study.best else 1
         if study.handed_out < len(study.family.starts):
             return study.handed_out - len(study.family.starts), behind

@@ -12,12 +12,12 @@ import time
 import uuid
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
-from importlib.metadata import distributions
 from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 
 from pozzolan.errors import PozzolanError
+from pozzolan.libraries import installed_libraries, pip_command
 from pozzolan.search.workers import ATTEMPTS, LocalWorkers, Task, WorkerLost, WorkersUnavailable
 
 try:
@@ -38,10 +38,8 @@ class ClusterWorkers:
     """`patience` is how many seconds the cluster may be without a worker."""
 
     def __init__(self, address: str, patience: float = 60) -> None:
-        from pozzolan.learn.storage import installed_libraries  # heavy, and workers import this module
-
         self._address, self._patience = address, patience
-        self._libraries = installed_libraries() | {"pozzolan": _installed()["pozzolan"]}
+        self._libraries = installed_libraries("pozzolan")
         self._parcels: dict[Problem, tuple[str, bytes]] = {}
         self._delivering = threading.Lock()
         try:
@@ -126,20 +124,14 @@ def _holds(key: str) -> bool:
 
 
 def _receive(key: str, problem: bytes, libraries: dict[str, str], dask_worker: distributed.Worker) -> None:
-    if others := sorted(libraries.items() - _installed().items()):
-        pins = " ".join(f"{name}=={number}" for name, number in others)
+    if command := pip_command(libraries):
         raise WorkersUnavailable(
             f"The Dask worker at {dask_worker.address} has other libraries, so its results would differ. "
-            f"Install these there: pip install {pins}"
+            f"Install these there: {command}"
         )
     _problems[key] = problem
     if len(_problems) > PROBLEMS_KEPT:
         del _problems[next(iter(_problems))]
-
-
-def _installed() -> dict[str, str]:
-    # Reversed, because the first on the path is the one that is imported.
-    return {each.name.lower().replace("_", "-"): each.version for each in reversed([*distributions()])}
 
 
 def _fit(key: str, call: bytes, timeout: float | None) -> bytes | None:

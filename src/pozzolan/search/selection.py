@@ -9,11 +9,12 @@ from pozzolan.assess.metrics import Scores, loss, score
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.folds import Partition
 from pozzolan.learn.blend import blend, cross_fit, fit_weights
-from pozzolan.learn.families import FAMILIES, SIZE, Family
-from pozzolan.learn.training import Training
+from pozzolan.learn.families import FAMILIES
+from pozzolan.learn.family import SIZE, Family
+from pozzolan.learn.training import gains_with_age
 from pozzolan.record import Array, Record
 from pozzolan.search.problem import Problem
-from pozzolan.search.study import Trial
+from pozzolan.search.trial import Trial
 
 BLEND = "blend"
 # A small lead over a more trusted family, by the best of many trials, is mostly luck of the folds.
@@ -68,13 +69,10 @@ def select(problem: Problem, partition: Partition, bests: Sequence[tuple[Trial, 
     predicted = {trial.study: np.asarray(trial.outcome.predicted) for trial, _ in bests}
     families = {name: FAMILIES[candidate.family] for name, candidate in candidates.items()}
     blended = _blendable(families, data, problem.engineered)
-    stacked, trust = (
-        np.array([predicted[name] for name in blended]),
-        [families[name].trust for name in blended],
-    )
-    weights = {
-        name: share for name, share in zip(blended, fit_weights(stacked, data.y, trust), strict=True) if share
-    }
+    stacked = np.array([predicted[name] for name in blended])
+    trust = [families[name].trust for name in blended]
+    shares = fit_weights(stacked, data.y, trust)
+    weights = {name: share for name, share in zip(blended, shares, strict=True) if share}
     if len(weights) > 1:
         predicted[BLEND] = cross_fit(stacked, data.y, folds, trust)
 
@@ -101,6 +99,4 @@ def select(problem: Problem, partition: Partition, bests: Sequence[tuple[Trial, 
 def _blendable(families: dict[str, Family], data: Dataset, engineered: bool) -> list[str]:
     """One member whose strength dips with age would make the blend's dip too."""
     sound = [name for name, family in families.items() if family.ages_soundly]
-    return (
-        sound if len(sound) > 1 and Training.prepare(data, engineered).rising is not None else list(families)
-    )
+    return sound if len(sound) > 1 and engineered and gains_with_age(data) else list(families)

@@ -1,7 +1,7 @@
 """One family's Optuna study on one partition, driven by ask and tell."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -9,12 +9,11 @@ import numpy as np
 import optuna
 from optuna.trial import TrialState
 
-from pozzolan.learn.families import Family
-from pozzolan.recipe import Sampler
-from pozzolan.record import Record
-from pozzolan.search.archive import Archive, key_of
+from pozzolan.learn.family import Family
+from pozzolan.recipe.sections import Sampler
+from pozzolan.search.archive import Archive
 from pozzolan.search.fbio import FBIOSampler
-from pozzolan.search.problem import Attempt, Outcome
+from pozzolan.search.trial import Attempt, Outcome, Trial, key_of, without_predictions
 
 # The sampler hears results only between batches, so what it suggests does not depend on the workers.
 BATCH = 4
@@ -26,17 +25,6 @@ SAMPLERS: dict[Sampler, Callable[[int], optuna.samplers.BaseSampler]] = {
     "tpe": lambda seed: optuna.samplers.TPESampler(n_startup_trials=POPULATION, seed=seed),
     "random": lambda seed: optuna.samplers.RandomSampler(seed=seed),
 }
-
-
-class Trial(Record):
-    partition: str
-    study: str
-    family: str
-    sampler: Sampler
-    number: int
-    params: dict[str, Any]
-    outcome: Outcome
-    resumed: bool = False
 
 
 class Study:
@@ -54,7 +42,7 @@ class Study:
         self.sampler: Sampler = "nsga2" if pareto else sampler
         self.limit = limit if family.space else min(limit, len(family.starts))
         self.trials: list[Trial] = []
-        self.archive: Archive | None = None
+        self.archive = Archive()
         self._live = optuna.create_study(
             sampler=SAMPLERS[self.sampler](seed), directions=["minimize"] * (1 + pareto)
         )
@@ -106,10 +94,10 @@ class Study:
     def recall(self, number: int) -> Trial | None:
         """Finishes the trial without running it, if it is in the archive or repeats an earlier one."""
         params = self._params(number)
-        if self.archive and (outcome := self.archive.recall(number, params)):
+        if outcome := self.archive.recall(number, params):
             return self.tell(number, outcome, resumed=True)
         if outcome := self._earlier.get(key_of(params)):
-            return self.tell(number, outcome.model_copy(update={"reason": "repeats an earlier trial"}))
+            return self.tell(number, outcome.replace(reason="repeats an earlier trial"))
         return None
 
     def tell(self, number: int, outcome: Outcome, resumed: bool = False) -> Trial:
@@ -123,7 +111,7 @@ class Study:
             outcome=outcome,
             resumed=resumed,
         )
-        if self.archive and not resumed:
+        if not resumed:
             self.archive.keep(self._freeze(trial), trial.params, outcome)
         self.trials.append(trial)
         if len(self.trials) == self._asked:
@@ -178,20 +166,3 @@ class Study:
         frozen.number = trial.number
         frozen.datetime_start = datetime.now() - timedelta(seconds=trial.outcome.seconds)
         return frozen
-
-
-def pareto_front(trials: Sequence[Trial]) -> list[Trial]:
-    """The trials that no other beats on both loss and gap, lowest loss first."""
-    front: list[Trial] = []
-    smallest = float("inf")
-    for trial in sorted(trials, key=lambda trial: (trial.outcome.loss, trial.outcome.gap or 0)):
-        if trial.outcome.gap is not None and trial.outcome.gap < smallest:
-            front.append(trial)
-            smallest = trial.outcome.gap
-    return front
-
-
-def without_predictions(trial: Trial) -> Trial:
-    if trial.outcome.predicted is None:
-        return trial
-    return trial.model_copy(update={"outcome": trial.outcome.model_copy(update={"predicted": None})})

@@ -11,14 +11,16 @@ import optuna
 
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.families import FAMILIES, choose_families
-from pozzolan.learn.storage import installed_libraries
-from pozzolan.recipe import Search
+from pozzolan.libraries import installed_libraries
+from pozzolan.recipe.sections import Search
 from pozzolan.record import Record
-from pozzolan.search.archive import Archive, Replay
+from pozzolan.search.archive import Archive, StoredArchive
 from pozzolan.search.budget import Budget
-from pozzolan.search.problem import Attempt, Outcome, Problem, cross_validate
+from pozzolan.search.cross_validation import cross_validate
+from pozzolan.search.problem import Problem
 from pozzolan.search.selection import Selection, select
-from pozzolan.search.study import Study, Trial, without_predictions
+from pozzolan.search.study import Study
+from pozzolan.search.trial import Attempt, Outcome, Trial, without_predictions
 from pozzolan.search.workers import Workers, WorkersUnavailable
 
 # On a few hundred mixes, further trials fit the noise of the folds.
@@ -66,14 +68,14 @@ def fingerprint(problem: Problem, search: Search) -> str:
 def attach_archives(studies: Sequence[Study], storage: optuna.storages.BaseStorage, prefix: str) -> None:
     for study in studies:
         name = f"{prefix}/{study.partition}/{study.name}"
-        study.archive = Archive(storage, name, ["loss", "gap"] if study.pareto else ["loss"])
+        study.archive = StoredArchive(storage, name, ["loss", "gap"] if study.pareto else ["loss"])
 
 
 def attach_replay(studies: Sequence[Study], earlier: Tuning) -> None:
     """Each study takes just the trials that it had then, which is how a search on a budget is repeated."""
     for study in studies:
         own = [t for t in earlier.trials if (t.partition, t.study) == (study.partition, study.name)]
-        study.archive, study.limit = Replay(own), len(own) or study.limit
+        study.archive, study.limit = Archive(own), len(own) or study.limit
 
 
 def tune(
@@ -99,11 +101,9 @@ def tune(
             if recalled := study.recall(number):
                 finished.append(recalled)
             else:
-                attempt = attempt.model_copy(update={"seconds": seconds})
-                running[workers.submit(cross_validate, problem, attempt, search.trial_timeout)] = (
-                    study,
-                    number,
-                )
+                attempt = attempt.replace(seconds=seconds)
+                future = workers.submit(cross_validate, problem, attempt, search.trial_timeout)
+                running[future] = study, number
         for trial in finished:
             on_trial(trial)
         if not running:
@@ -143,24 +143,17 @@ def _outcome(future: Future) -> Outcome:
 
 def _select(problem: Problem, partition: str, studies: Sequence[Study], workers: Workers) -> Selection:
     studies = [study for study in studies if study.partition == partition]
-    bests = [(study.best, len(study.trials)) for study in studies if study.best]
+    bests = {study.name: best for study in studies if (best := study.best)}
     if not bests:
         raise PozzolanError(f"Every trial failed. The first: {studies[0].trials[0].outcome.reason}")
     # The archive keeps scores but no predictions, so a best trial from there is fitted again.
     refits = {
-        trial.study: workers.submit(
+        name: workers.submit(
             cross_validate, problem, Attempt(partition=partition, family=trial.family, params=trial.params)
         )
-        for trial, _ in bests
+        for name, trial in bests.items()
         if trial.outcome.predicted is None
     }
-    bests = [
-        (
-            trial.model_copy(update={"outcome": refits[trial.study].result()})
-            if trial.study in refits
-            else trial,
-            n,
-        )
-        for trial, n in bests
-    ]
-    return select(problem, problem.partition(partition), bests)
+    bests |= {name: bests[name].replace(outcome=future.result()) for name, future in refits.items()}
+    counted = [(bests[study.name], len(study.trials)) for study in studies if study.name in bests]
+    return select(problem, problem.partition(partition), counted)

@@ -190,4 +190,4 @@ def _settle_in(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=follow_parent, daemon=True).start()
-    import_module("pozzolan.search.problem")
+    import_module("pozzolan.search.cross_validation")

@@ -1,1 +1,1 @@
-"""The steps from a file to a served model. The command line, DVC and Python all call these."""
+"""The steps from a file to a registered model and its report. DVC runs one in each process."""

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from pozzolan.data.audit import grubbs_outliers
 from pozzolan.data.compiling import Compiled
 from pozzolan.data.folds import plan_folds
 from pozzolan.data.inspection import Inspection
+from pozzolan.data.outliers import grubbs_outliers
 from pozzolan.data.synthesis import require_sdv
-from pozzolan.data.writing import to_csv
+from pozzolan.data.writing import save_csv
 from pozzolan.learn.families import choose_families
 from pozzolan.stages.job import Job
 
@@ -36,7 +36,7 @@ def compile_stage(job: Job, compiled: Compiled) -> None:
     plan.save(folder / "folds.csv")
     compiled.inspection.save(folder / "audit.json")
     readable = data.to_frame().assign(_mix=data.mixes.astype(str), _origin=data.origins)
-    (folder / "table.csv").write_text(to_csv(readable), encoding="utf-8")
+    save_csv(readable, folder / "table.csv")
     for position, path in enumerate(compiled.paths):
         # Two folders may each have a file of the same name.
         copy = folder / "raw" / (f"{position + 1}-{path.name}" if len(compiled.paths) > 1 else path.name)
@@ -52,14 +52,8 @@ def _understood(inspection: Inspection) -> Iterator[str]:
     inputs = (f"{each.name} [{each.role}]" if each.role else each.name for each in inspection.inputs)
     yield f"Inputs: {', '.join(inputs)}."
     for ignored in inspection.ignored:
-        yield f"Not an input: '{ignored.name}' {ignored.reason}."
-    for finding in inspection.findings:
-        if finding.excluded:
-            rows = ", ".join(finding.rows[:5]) + (", ..." if finding.count > 5 else "")
-            yield f"Left out ({finding.count} of the rows: {rows}). {finding.message}"
-        elif not finding.rows:
-            yield finding.message
-    if kept := [
-        f"{each.kind} ({each.count})" for each in inspection.findings if each.rows and not each.excluded
-    ]:
+        yield f"Not an input: {ignored}"
+    findings = inspection.findings
+    yield from (str(each) for each in findings if each.excluded or not each.rows)
+    if kept := [f"{each.kind} ({each.count})" for each in findings if each.rows and not each.excluded]:
         yield f"Rows that the audit flags but keeps: {', '.join(kept)}. `pozzolan inspect` lists them."

@@ -5,14 +5,14 @@ import json
 import pandas as pd
 
 from pozzolan.assess.evaluation import Evaluation
-from pozzolan.assess.wording import HELD_OUT
+from pozzolan.assess.strictness import LEVELS
 from pozzolan.data.folds import Split, group_splits
 from pozzolan.data.mixes import find_mixes
-from pozzolan.data.writing import to_csv
+from pozzolan.data.writing import save_csv, to_csv
 from pozzolan.learn.storage import save_model
-from pozzolan.search.evaluation import evaluate
 from pozzolan.stages.job import Job
 from pozzolan.stages.results import WINNER
+from pozzolan.validate.evaluation import evaluate
 
 
 def evaluate_stage(job: Job) -> None:
@@ -51,38 +51,31 @@ def _stricter_splits(job: Job) -> dict[str, list[Split]]:
     splits = {name: group_splits(data, labels, job.recipe.seed) for name, labels in groups.items()}
     for name in (name for name in splits if not splits[name]):
         job.listener.note(
-            f"The error on {HELD_OUT[name]} is not measured: too little would be left to train on."
+            f"The error on {LEVELS[name]} is not measured: too little would be left to train on."
         )
     return splits
 
 
 def _save(job: Job, evaluation: Evaluation) -> None:
-    folder, loss = job.results.fresh("evaluate"), next(iter(evaluation.test))
+    folder, loss = job.results.fresh("evaluate"), evaluation.loss
     evaluation.save(folder / "evaluation.json")
     headline = {f"cv_{loss}", *(f"test_{name}" for name in evaluation.test), "test_coverage"}
     metrics = {name: value for name, value in evaluation.metrics.items() if name in headline}
     (folder / "metrics.json").write_text(json.dumps(metrics, indent=1))
-    held_out = evaluation.held_out.to_frame().assign(
-        origin=job.results.data.origins[evaluation.held_out.rows]
-    )
-    tables = {
-        "held_out": held_out,
-        "tables/permutation_importance": pd.DataFrame(
-            evaluation.importance.items(), columns=["input", f"{loss}_rise"]
-        ),
-    }
-    if evaluation.held_out.target.classes:
-        tables["tables/confusion"] = pd.crosstab(held_out["measured"], held_out["predicted"]).reset_index()
-    (folder / "tables").mkdir()
-    for name, table in tables.items():
-        (folder / f"{name}.csv").write_text(to_csv(table), encoding="utf-8")
+    held_out = evaluation.held_out
+    rows = held_out.to_frame().assign(origin=job.results.data.origins[held_out.rows])
+    (folder / "held_out.csv").write_text(to_csv(rows), encoding="utf-8")  # for DVC, which takes no Excel mark
+    importance = pd.DataFrame(evaluation.importance.items(), columns=["input", f"{loss}_rise"])
+    save_csv(importance, folder / "tables" / "permutation_importance.csv")
+    if held_out.target.classes:
+        counts = held_out.confusion().reset_index(names="measured", allow_duplicates=True)
+        save_csv(counts, folder / "tables" / "confusion.csv")
 
 
 def _log(job: Job, evaluation: Evaluation) -> None:
     metrics = evaluation.metrics | {"evaluation_seconds": evaluation.seconds}
     if quality := job.results.synthesis.quality:
-        shares = {name: value for name, value in quality if isinstance(value, float)}
-        metrics |= {f"synthetic_{name}": value for name, value in shares.items()}
+        metrics |= {f"synthetic_{name}": value for name, value in quality.scores.items()}
     job.run.log(metrics, tags={"winner": evaluation.winner})
     job.run.log_files(job.results.folder / "evaluate", "evaluation")
     for entry in evaluation.leaderboard:

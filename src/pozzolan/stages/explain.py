@@ -7,7 +7,7 @@ import pandas as pd
 
 from pozzolan.assess.shapley import Explanation, explain
 from pozzolan.data.schema import Schema
-from pozzolan.data.writing import to_csv
+from pozzolan.data.writing import save_csv
 from pozzolan.learn.storage import load_model
 from pozzolan.stages.job import Job
 from pozzolan.stages.results import WINNER, Explanations
@@ -41,7 +41,5 @@ def _save(schema: Schema, explanation: Explanation, origins: np.ndarray, folder:
 
     save_figure(shap_bar(schema, explanation), folder / f"shap_bar{suffix}.png")
     save_figure(shap_beeswarm(schema, explanation), folder / f"shap_beeswarm{suffix}.png")
-    values = pd.DataFrame(explanation.values, columns=schema.names).assign(
-        _base=explanation.base, _origin=origins
-    )
-    (folder / f"shap_values{suffix}.csv").write_text(to_csv(values), encoding="utf-8")
+    values = pd.DataFrame(explanation.values, columns=schema.names)
+    save_csv(values.assign(_base=explanation.base, _origin=origins), folder / f"shap_values{suffix}.csv")

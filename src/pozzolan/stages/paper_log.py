@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pozzolan.paper import Figure, Paper
-from pozzolan.search.reproduction import Findings, Row
+from pozzolan.papers.reproduction import Findings
+from pozzolan.papers.table import Row
+from pozzolan.recipe.paper import Figure, Paper
 from pozzolan.stages.job import Job
 from pozzolan.stages.provenance import provenance_of, tags_of
 from pozzolan.tracking.runs import Run

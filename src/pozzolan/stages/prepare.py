@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from pozzolan.data.catalogue import TABLES, fetch, locate_file
-from pozzolan.recipe import Recipe, read_recipe, read_yaml
+from pozzolan.recipe import Recipe, read_recipe
+from pozzolan.settings import read_yaml
 from pozzolan.tracking.workspace import FORMAT_VERSION, Workspace
 
 STARTER = "hpc"

@@ -2,13 +2,9 @@
 
 import hashlib
 import subprocess
-from importlib.metadata import version
 from pathlib import Path
 
-import pandas as pd
-
-from pozzolan.data.reading import from_frame
-from pozzolan.learn.storage import installed_libraries
+from pozzolan.libraries import installed_libraries
 from pozzolan.stages.job import Job
 from pozzolan.stages.results import Provenance
 
@@ -20,12 +16,8 @@ def provenance_of(job: Job) -> Provenance:
         data_hash=job.results.data.digest,
         files={path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in raw},
         git_commit=_git_commit(job.workspace.root),
-        libraries=libraries(),
+        libraries=installed_libraries("pozzolan", "optuna", "mlflow"),
     )
-
-
-def libraries() -> dict[str, str]:
-    return installed_libraries() | {name: version(name) for name in ("pozzolan", "optuna", "mlflow")}
 
 
 def tags_of(provenance: Provenance) -> dict[str, str]:
@@ -38,14 +30,6 @@ def tags_of(provenance: Provenance) -> dict[str, str]:
         "seed": str(provenance.recipe.seed),
         "protocol": provenance.recipe.validation.protocol,
     }
-
-
-def keep_frame(frame: pd.DataFrame, folder: Path) -> Path:
-    """A DataFrame as a raw file that is read the same way. Parquet takes only one type in a column."""
-    cells, path = from_frame(frame).text, folder / "table.parquet"
-    mixed = [name for name in cells if pd.api.types.infer_dtype(cells[name]).startswith("mixed")]
-    cells.astype(dict.fromkeys(mixed, "string")).to_parquet(path, index=False)
-    return path
 
 
 def _git_commit(folder: Path) -> str:

@@ -2,7 +2,7 @@
 
 from pozzolan.errors import PozzolanError
 from pozzolan.stages.job import Job
-from pozzolan.stages.promotion import promote
+from pozzolan.stages.promote import promote
 from pozzolan.stages.provenance import provenance_of, tags_of
 from pozzolan.tracking.packaging import discard_half_logged, log_model, model_hash
 from pozzolan.tracking.registry import Registry, Version
@@ -39,6 +39,6 @@ def _add(job: Job, registry: Registry, digest: str) -> Version:
         results.copy_evidence(evidence)
         provenance.save(evidence / "provenance.json")
         model_id = log_model(job.run, "model", results.model_folder(), evaluation.weights, evidence)
-    metric, value = next(iter(evaluation.test.items()))
-    tags = {"family": evaluation.winner, "model_hash": digest, f"test_{metric}": f"{value:.4g}"}
+    loss = evaluation.loss
+    tags = {"family": evaluation.winner, "model_hash": digest, f"test_{loss}": f"{evaluation.test[loss]:.4g}"}
     return registry.add(job.recipe.name, job.run, model_id, tags_of(provenance) | tags)

@@ -1,34 +1,25 @@
 """Stage 7: the report of a registered version, made from the files that the version holds."""
 
 import shutil
-from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from pozzolan.assess.evaluation import StricterTest, stricter_test
-from pozzolan.assess.strictness import new_base_splits, random_row_splits
-from pozzolan.data.mixes import find_mixes
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.families import FAMILIES
-from pozzolan.learn.member import Member
 from pozzolan.learn.model import Model
 from pozzolan.learn.storage import load_model
 from pozzolan.present.report.evidence import Evidence
 from pozzolan.present.report.page import FILES, PAGE, write_report
-from pozzolan.search.expansions import ALL_ROWS
-from pozzolan.search.fitting import Fitter, predictor
 from pozzolan.search.problem import Problem
 from pozzolan.search.workers import LocalWorkers, Workers
 from pozzolan.stages.listener import Listener
-from pozzolan.stages.prediction import model_files
 from pozzolan.stages.results import WINNER, Results
 from pozzolan.tracking.registry import MODEL, RESULTS, Registry
 from pozzolan.tracking.runs import Run
 from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.workspace import Workspace
+from pozzolan.validate.expansions import ALL_ROWS
+from pozzolan.validate.fitting import Fitter
+from pozzolan.validate.refits import further_levels, held_out_by_family, plain_trees
 
 JOBS = 2  # enough to finish the refits while the figures are drawn
 CITED = ("pozzolan", "scikit-learn", "xgboost", "xgboost-cpu", "optuna", "mlflow")
@@ -36,7 +27,9 @@ CITED = ("pozzolan", "scikit-learn", "xgboost", "xgboost-cpu", "optuna", "mlflow
 
 def report(reference: str, workspace: Workspace, folder: Path | None, listener: Listener) -> Path:
     """Writes the page, whose path is returned, and its files into `folder` or reports/NAME, and logs them."""
-    version = Registry(workspace).find(reference)
+    registry = Registry(workspace)
+    version = registry.find(reference)
+    listener.note(f"Using {version}.")
     folder = folder or workspace.root / "reports" / version.name
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -46,7 +39,7 @@ def report(reference: str, workspace: Workspace, folder: Path | None, listener: 
         ) from None
     with (
         closing(LocalWorkers(JOBS)) as workers,
-        model_files(f"{version.name}/{version.number}", workspace, listener) as files,
+        registry.files(version) as files,
         scratch() as draft,
     ):
         title = f"{version.name}, version {version.number}"
@@ -83,44 +76,7 @@ def gather(title: str, results: Results, model: Model, workers: Workers) -> Evid
         rejected=synthesis.rejected.get(ALL_ROWS, 0),
         libraries={name: provenance.libraries[name] for name in CITED if name in provenance.libraries},
         identifiers={"Data hash": provenance.data_hash, **hashes, "Git commit": provenance.git_commit},
-        by_family=_families(fitters, [entry.family for entry in results.evaluation.leaderboard]),
-        refitted=_levels(fitters[-1], recipe.validation.protocol),
-        trees=_trees(fitters[-1]),
+        by_family=held_out_by_family(fitters, [entry.family for entry in results.evaluation.leaderboard]),
+        refitted=further_levels(fitters[-1], recipe.validation.protocol),
+        trees=plain_trees(fitters[-1]),
     )
-
-
-def _families(fitters: list[Fitter], names: list[str]) -> Callable[[], dict[str, np.ndarray]]:
-    """A version keeps each family's test scores but not its predictions, so those fits are repeated."""
-    data = fitters[0].problem.data
-    if data.schema.target.classes:
-        return dict
-    tested = [fitter for fitter in fitters if len(fitter.partition.test)]
-    pending = [(each, each.members(each.selection.candidates, each.partition.train)) for each in tested]
-
-    def predict(name: str) -> np.ndarray:
-        parts = (
-            predictor(members(), each.selection.weights(name))(data.X[each.partition.test])
-            for each, members in pending
-        )
-        return np.concatenate(list(parts))
-
-    return lambda: {name: predict(name) for name in names}
-
-
-def _levels(fitter: Fitter, protocol: str) -> Callable[[], dict[str, StricterTest]]:
-    data, seed = fitter.problem.data, fitter.problem.seed
-    if protocol == "random_rows":  # whose table has each row as a mix of its own
-        levels = {"new_base": new_base_splits(replace(data, mixes=find_mixes(data.schema, data.X)), seed)}
-    else:
-        levels = {"random_rows": random_row_splits(data, seed), "new_base": new_base_splits(data, seed)}
-    pending = {name: fitter.residuals(splits) for name, splits in levels.items() if splits}
-    return lambda: {name: stricter_test(wait()) for name, wait in pending.items()}
-
-
-def _trees(fitter: Fitter) -> Callable[[], dict[str, Member]]:
-    """On plain columns: the winner's trees split on ratios, and learn only what a trend leaves."""
-    selection = fitter.selection
-    names = [name for name, each in selection.candidates.items() if FAMILIES[each.family].sizes]
-    best = sorted(names, key=lambda name: next(iter(selection.cv[name].values())))[:1]
-    plain = replace(fitter, problem=replace(fitter.problem, engineered=False))
-    return plain.members(best, plain.problem.plan.usable)

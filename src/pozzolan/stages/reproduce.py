@@ -1,38 +1,27 @@
 """A paper's table: its figures beside ours, with the recipe's own model as the last row."""
 
-import os
-from collections.abc import Iterator, Mapping
-from contextlib import closing
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from pozzolan.data.audit import grubbs_outliers
-from pozzolan.data.compiling import compile_files
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.headers import listing
-from pozzolan.data.writing import to_csv
+from pozzolan.data.outliers import grubbs_outliers
+from pozzolan.data.writing import save_csv
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.storage import load_model
-from pozzolan.paper import TEST, Paper
-from pozzolan.recipe import Recipe, read_recipe, read_yaml
+from pozzolan.papers.checks import check_protocol
+from pozzolan.papers.columns import check_columns
+from pozzolan.papers.outside import read_outside
+from pozzolan.papers.protocol import figures_of
+from pozzolan.papers.reproduction import DEFAULT_MODEL, Findings, run_paper
+from pozzolan.papers.table import Row, tabulate
+from pozzolan.recipe import Recipe
+from pozzolan.recipe.paper import TEST, Paper
 from pozzolan.record import Record
-from pozzolan.search.protocol import figures_of
-from pozzolan.search.reproduction import DEFAULT_MODEL, Findings, Row, run_paper, tabulate
-from pozzolan.stages.compile import compile_stage
-from pozzolan.stages.evaluate import evaluate_stage
-from pozzolan.stages.job import Job, open_workers
-from pozzolan.stages.listener import Listener
-from pozzolan.stages.new_workspace import template
-from pozzolan.stages.paper_inputs import check_columns, check_protocol, read_outside
+from pozzolan.stages.job import Job
 from pozzolan.stages.paper_log import log_reproduction
 from pozzolan.stages.results import Results
-from pozzolan.stages.synthesize import synthesize_stage
-from pozzolan.stages.tune import tune_stage
-from pozzolan.tracking.faults import plain_faults
-from pozzolan.tracking.scratch import scratch
-from pozzolan.tracking.workspace import Workspace
 
 TABLE = Path("reproduce", "table.json")
 
@@ -48,39 +37,9 @@ class Reproduction(Record):
     notes: tuple[str, ...]
 
 
-def reproduce(
-    name: str,
-    *,
-    data: str | os.PathLike | None = None,
-    seeds: int | None = None,
-    trials: int | None = None,
-    jobs: int | None = None,
-    listener: Listener | None = None,
-    **decisions: Any,
-) -> Reproduction:
-    """Runs a paper's recipe up to its table, and registers nothing.
-
-    `data` is the user's copy of the paper's table, and `decisions` are keys of the recipe's `data` section.
-    `trials` is for every search: the paper's, and that of the default model.
-    """
-    given = {key: value for key, value in decisions.items() if value is not None}
-    recipe = _read(_find(name), given | ({"files": [os.fspath(data)]} if data else {}), seeds, trials)
-    if data and not _paper(recipe).columns:
-        raise PozzolanError(f"{recipe.name} runs on a public table, so it takes no --data.")
-    compiled = compile_files(recipe.data, Path())
-    _check(recipe, compiled.dataset)
-    with plain_faults(), closing(open_workers(jobs)) as workers, scratch() as folder:
-        job = Job(recipe, Workspace(), Results(folder), workers, listener or Listener())
-        compile_stage(job, compiled)
-        with job.turn():
-            for stage in (synthesize_stage, tune_stage, evaluate_stage):
-                stage(job)
-            return reproduce_stage(job)
-
-
 def reproduce_stage(job: Job) -> Reproduction:
-    recipe, paper, data = job.recipe, _paper(job.recipe), job.results.data
-    outside, notes = _check(recipe, data)
+    recipe, paper, data = job.recipe, paper_of(job.recipe), job.results.data
+    outside, notes = check_recipe(recipe, data)
     cleaned = data
     if recipe.validation.drop_outliers and not data.schema.target.classes:
         cleaned = data.take(~grubbs_outliers(data.y))
@@ -104,41 +63,20 @@ def reproduce_stage(job: Job) -> Reproduction:
     folder = job.results.fresh(TABLE.parent.name)
     reproduction.save(job.results.folder / TABLE)
     table = pd.DataFrame(row.model_dump() for row in rows).assign(stand_in=recipe.stand_in)
-    (folder / "table.csv").write_text(to_csv(table), encoding="utf-8")
+    save_csv(table, folder / "table.csv")
     log_reproduction(job, paper, rows, findings, folder)
     return reproduction
 
 
-def _find(name: str) -> Path:
-    """The workspace's own recipe comes before the one that ships."""
-    folders = (template() / "pipelines", Path("pipelines"))
-    recipes = {path.stem: path for folder in folders for path in folder.glob("*.yaml")}
-    if name not in recipes:
-        papers = sorted(stem for stem, path in recipes.items() if "paper" in read_yaml(path))
-        raise PozzolanError(f"There is no paper {name!r}. Choose from {listing(papers, 30)}.")
-    return recipes[name]
-
-
-def _read(path: Path, data: Mapping[str, Any], seeds: int | None, trials: int | None) -> Recipe:
-    defaults = Path("params.yaml")
-    paper = _paper(read_recipe(path, defaults)).model_dump()
-    overrides = {"data": data, "paper": paper | ({} if seeds is None else {"seeds": seeds})}
-    if trials is not None:
-        overrides["search"] = {"trials": trials}
-        for search in filter(None, (model["search"] for model in paper["models"].values())):
-            search["trials"] = trials
-    return read_recipe(path, defaults, overrides)
-
-
-def _paper(recipe: Recipe) -> Paper:
+def paper_of(recipe: Recipe) -> Paper:
     if not recipe.paper:
         raise PozzolanError(f"The recipe {recipe.name} has no `paper` section. `pozzolan train` runs it.")
     return recipe.paper
 
 
-def _check(recipe: Recipe, data: Dataset) -> tuple[Dataset | None, list[str]]:
+def check_recipe(recipe: Recipe, data: Dataset) -> tuple[Dataset | None, list[str]]:
     """The outside test, and notes on the table."""
-    paper, notes = _paper(recipe), []
+    paper, notes = paper_of(recipe), []
     if recipe.validation.protocol != "unseen_mix":
         raise PozzolanError(
             "A paper is compared on unseen mixes, so set `validation.protocol` to unseen_mix."

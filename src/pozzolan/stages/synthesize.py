@@ -1,8 +1,8 @@
 """Stage 2: a synthetic expansion of every fold's training rows."""
 
-from pozzolan.search.expansions import ALL_ROWS, expand_folds, judge_expansion
 from pozzolan.stages.job import Job
 from pozzolan.stages.results import SynthesisReport
+from pozzolan.validate.expansions import ALL_ROWS, expand_folds, judge_expansion
 
 
 def synthesize_stage(job: Job) -> None:

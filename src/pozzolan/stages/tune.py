@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from pozzolan.search.study import Trial, pareto_front
+from pozzolan.data.writing import save_csv
+from pozzolan.search.trial import Trial, pareto_front
 from pozzolan.search.tuning import Tuning, attach_archives, attach_replay, create_studies, fingerprint, tune
 from pozzolan.stages.job import Job
 from pozzolan.stages.provenance import provenance_of, tags_of
@@ -71,7 +72,7 @@ def _save(job: Job, tuning: Tuning, log: SearchLog) -> None:
                 | {"picked": t.number == candidate.number, **t.outcome.settings}
                 for t in front
             ]
-            pd.DataFrame(rows).to_csv(folder / f"{name}_front.csv", index=False)
+            save_csv(pd.DataFrame(rows), folder / f"{name}_front.csv")
 
 
 def _mishaps(tuning: Tuning) -> list[str]:

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 
 import requests
 from mlflow.exceptions import MlflowException, RestException
-from sqlalchemy.exc import InterfaceError, OperationalError, ProgrammingError
+from sqlalchemy import create_engine
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError, ProgrammingError
 
 from pozzolan.errors import PozzolanError
 from pozzolan.tracking.passwords import without_passwords
@@ -29,12 +30,18 @@ def plain_faults() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        causes = list(_causes(error))
-        if any(isinstance(cause, KeyboardInterrupt) for cause in causes):
-            raise KeyboardInterrupt from None  # some libraries wrap it, and more so while they are imported
-        if not isinstance(error, PozzolanError) and (message := _describe(causes)):
-            raise PozzolanError(without_passwords(message)) from None
-        raise
+        if (plain := in_plain_words(error)) is error:
+            raise
+        raise plain from None
+
+
+def in_plain_words(error: Exception) -> BaseException:
+    causes = list(_causes(error))
+    if any(isinstance(cause, KeyboardInterrupt) for cause in causes):
+        return KeyboardInterrupt()  # some libraries wrap it, and more so while they are imported
+    if not isinstance(error, PozzolanError) and (message := _describe(causes)):
+        return PozzolanError(without_passwords(message))
+    return error
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -79,3 +86,24 @@ def _describe_server(uri: str, causes: list[BaseException]) -> str:
     if any(isinstance(cause, requests.ConnectionError | requests.Timeout) for cause in causes):
         return f"{server} does not answer ({reason}). Check that it is running, {RESUME}"
     return f"{server} answers with an error ({reason}). Look at its log, its disk and its database, {RESUME}"
+
+
+def check_database(setting: str, uri: str) -> None:
+    """One attempt to connect. MLflow would go on trying a wrong password for two minutes."""
+    where = f"{setting} is {without_passwords(uri)}"
+    try:
+        engine = create_engine(uri)
+        engine.connect().close()
+        engine.dispose()
+    except ImportError as error:
+        raise PozzolanError(
+            f"{where}, whose driver is missing ({error}). For PostgreSQL, run "
+            "pip install '.[postgres]' in Pozzolan's clone, and begin the URI with postgresql+psycopg://"
+        ) from None
+    except (ArgumentError, ValueError):
+        server = "http://HOST:5000 or " * (setting == "MLFLOW_TRACKING_URI")
+        raise PozzolanError(
+            f"{where}, but should be like {server}postgresql+psycopg://HOST/DATABASE."
+        ) from None
+    except DBAPIError as error:
+        raise PozzolanError(f"{where}, which cannot be used: {str(error.orig).splitlines()[0]}") from None

@@ -12,7 +12,8 @@ from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
 
 from pozzolan.data.dataset import Dataset, decode
-from pozzolan.learn.storage import FORMAT_VERSION, installed_libraries
+from pozzolan.learn.storage import FORMAT_VERSION
+from pozzolan.libraries import installed_libraries
 from pozzolan.tracking.registry import RESULTS
 from pozzolan.tracking.runs import Run
 from pozzolan.tracking.scratch import scratch

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -73,19 +73,16 @@ class Registry:
     @contextmanager
     def files(self, reference: Version | str) -> Iterator[Path]:
         """The folder of a version's model, or of the model at any MLflow URI, fetched if it is not local."""
-        if isinstance(reference, Version):
-            if int(reference.tags.get(FORMAT_TAG, FORMAT_VERSION)) > FORMAT_VERSION:
-                raise PozzolanError(f"{reference} was made by a newer Pozzolan. Upgrade to open it.")
-            reference = self._client.get_model_version_download_uri(reference.name, str(reference.number))
-        elif reference.startswith("models:/m-"):
-            reference = self._client.get_logged_model(reference.removeprefix("models:/")).artifact_location
         uri = self._workspace.tracking_uri
-        repository = get_artifact_repository(reference, tracking_uri=uri, registry_uri=uri)
-        if isinstance(repository, LocalArtifactRepository):
-            yield Path(repository.artifact_dir)
-        else:
-            with scratch() as folder:
-                yield Path(repository.download_artifacts("", str(folder)))
+        repository = get_artifact_repository(self._location(reference), tracking_uri=uri, registry_uri=uri)
+        with ExitStack() as stack:
+            if isinstance(repository, LocalArtifactRepository):
+                folder = Path(repository.artifact_dir)
+            else:
+                folder = Path(repository.download_artifacts("", str(stack.enter_context(scratch()))))
+            if not (folder / MODEL).exists():
+                raise PozzolanError(f"{reference} has no Pozzolan model. Its files may have been deleted.")
+            yield folder
 
     def made_by(self, name: str, run: Run, digest: str) -> Version | None:
         """The version that this run has already made of this very model."""
@@ -152,6 +149,15 @@ class Registry:
             self._client.transition_model_version_stage(
                 version.name, str(version.number), stage, archive_existing_versions=stage in ALIASES
             )
+
+    def _location(self, reference: Version | str) -> str:
+        if isinstance(reference, Version):
+            if int(reference.tags.get(FORMAT_TAG, FORMAT_VERSION)) > FORMAT_VERSION:
+                raise PozzolanError(f"{reference} was made by a newer Pozzolan. Upgrade to open it.")
+            return self._client.get_model_version_download_uri(reference.name, str(reference.number))
+        if reference.startswith("models:/m-"):
+            return self._client.get_logged_model(reference.removeprefix("models:/")).artifact_location
+        return reference
 
     def _search(self, name: str) -> list[Version]:
         if not re.fullmatch(r"[\w.-]+", name):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from pozzolan.search.study import Trial
+from pozzolan.search.trial import Trial
 from pozzolan.tracking.runs import Run, find_runs
 from pozzolan.tracking.workspace import Workspace
 

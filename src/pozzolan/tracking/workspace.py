@@ -6,17 +6,16 @@ import os
 import socket
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
-from urllib.parse import quote, urlencode
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
-from sqlalchemy import create_engine, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import make_url
 
 from pozzolan.errors import PozzolanError
 from pozzolan.tracking import sqlite_store
+from pozzolan.tracking.faults import check_database
 from pozzolan.tracking.passwords import check_password, hide_passwords, without_passwords
 
 if TYPE_CHECKING:
@@ -57,7 +56,7 @@ class Workspace:
                 )
             sqlite_store.follow_move(self.database)
         elif not self.server:
-            _check_database("MLFLOW_TRACKING_URI", self.tracking_uri)
+            check_database("MLFLOW_TRACKING_URI", self.tracking_uri)
         try:
             return MlflowClient(self.tracking_uri, self.tracking_uri)
         except MlflowException as error:
@@ -75,15 +74,13 @@ class Workspace:
                 self.client.get_experiment("0")  # the first client writes it, and two would clash
 
     def open_studies(self) -> "RDBStorage":
-        from pozzolan.search.archive import open_storage  # loads the learners
-
         if self.studies_uri.startswith("sqlite:///"):
             database = self.root / str(make_url(self.studies_uri).database)
-            sqlite_store.create(database, self.lock("store"), lambda uri: open_storage(uri).engine.dispose())
-            return open_storage(sqlite_store.sqlite_uri(database))
-        _check_database("OPTUNA_STORAGE", self.studies_uri)
+            sqlite_store.create(database, self.lock("store"), lambda uri: _open_studies(uri).engine.dispose())
+            return _open_studies(sqlite_store.sqlite_uri(database))
+        check_database("OPTUNA_STORAGE", self.studies_uri)
         with self.lock("store"):
-            return open_storage(self.studies_uri)
+            return _open_studies(self.studies_uri)
 
     def lock(self, name: str) -> FileLock:
         """Held by one process at a time, and freed by the system however that process ends."""
@@ -122,17 +119,6 @@ class Workspace:
                     return found.experiment_id
                 raise
 
-    def link(self, run_id: str, studies_by: str | None = None) -> str:
-        """Where the MLflow UI shows a run, or else its studies in the order of a metric."""
-        experiment = self.client.get_run(run_id).info.experiment_id
-        server = self.server or "http://127.0.0.1:5000"
-        page, query = f"runs/{run_id}", {"workflowType": "machine_learning"}
-        if studies_by:
-            page = "runs"
-            query["searchFilter"] = f"tags.level = 'study' and tags.search_run = '{run_id}'"
-            query |= {"orderByKey": f"metrics.`{studies_by}`", "orderByAsc": "true"}
-        return f"{server}/#/experiments/{experiment}/{page}?{urlencode(query, quote_via=quote)}"
-
     @property
     def server(self) -> str | None:
         """The address of the team's server, if there is one, without any password."""
@@ -140,22 +126,10 @@ class Workspace:
         return without_passwords(self.tracking_uri).rstrip("/") if is_remote else None
 
 
-def _check_database(setting: str, uri: str) -> None:
-    """One attempt to connect. MLflow would go on trying a wrong password for two minutes."""
-    where = f"{setting} is {without_passwords(uri)}"
-    try:
-        engine = create_engine(uri)
-        engine.connect().close()
-        engine.dispose()
-    except ImportError as error:
-        raise PozzolanError(
-            f"{where}, whose driver is missing ({error}). For PostgreSQL, run "
-            "pip install '.[postgres]' in Pozzolan's clone, and begin the URI with postgresql+psycopg://"
-        ) from None
-    except (ArgumentError, ValueError):
-        server = "http://HOST:5000 or " * (setting == "MLFLOW_TRACKING_URI")
-        raise PozzolanError(
-            f"{where}, but should be like {server}postgresql+psycopg://HOST/DATABASE."
-        ) from None
-    except DBAPIError as error:
-        raise PozzolanError(f"{where}, which cannot be used: {str(error.orig).splitlines()[0]}") from None
+def _open_studies(uri: str) -> "RDBStorage":
+    from optuna.storages import RDBStorage  # predicting need not wait for it
+
+    # A file may be busy with another command, and a server may drop a connection during a long trial.
+    options: dict[str, Any]
+    options = {"connect_args": {"timeout": 60}} if uri.startswith("sqlite") else {"pool_pre_ping": True}
+    return RDBStorage(uri, options)

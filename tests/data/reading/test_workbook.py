@@ -43,7 +43,7 @@ def test_rival_sheets_need_the_option(tmp_path):
     path = save(tmp_path, May=MIXES, June=MIXES[:8])
     with pytest.raises(PozzolanError, match=r"'May'.*'June'.*--sheet"):
         read_table(path)
-    with pytest.raises(PozzolanError, match=r"no sheet 'July'.*'May', 'June'"):
+    with pytest.raises(PozzolanError, match=r"no sheet 'July'.*'May' or 'June'"):
         read_table(path, sheet="July")
     assert len(read_table(path, sheet="june").values) == 7
     assert len(read_table(save(tmp_path, May=MIXES, Daten=MIXES[:8])).values) == 7

@@ -8,5 +8,5 @@ from pozzolan.data.schema import Column
 
 
 def with_column(data, name, values, **meaning):
-    schema = data.schema.model_copy(update={"inputs": (*data.schema.inputs, Column(name=name, **meaning))})
+    schema = data.schema.replace(inputs=(*data.schema.inputs, Column(name=name, **meaning)))
     return replace(data, schema=schema, X=np.column_stack([data.X, values]))

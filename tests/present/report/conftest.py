@@ -7,17 +7,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pozzolan.api.train import run_stages
 from pozzolan.data.compiling import compile_tables
 from pozzolan.data.reading import from_frame
 from pozzolan.learn.storage import load_model
 from pozzolan.recipe import build_recipe
 from pozzolan.search.workers import InlineWorker
 from pozzolan.stages.listener import Listener
-from pozzolan.stages.prediction import model_files
 from pozzolan.stages.report import gather
 from pozzolan.stages.results import Results
-from pozzolan.stages.training import run_stages
-from pozzolan.tracking.registry import MODEL, RESULTS
+from pozzolan.tracking.registry import MODEL, RESULTS, Registry
 from pozzolan.tracking.workspace import Workspace
 from tests.simulated import concretes, graded
 
@@ -79,7 +78,8 @@ def trained(tmp_path_factory):
 def evidence(trained):
     @cache
     def of(name):
-        with model_files(name, trained(name), Listener()) as files:
+        registry = Registry(trained(name))
+        with registry.files(registry.find(name)) as files:
             return gather(name, Results(files / RESULTS), load_model(files / MODEL), InlineWorker())
 
     return of

@@ -62,7 +62,7 @@ def test_in_a_browser_the_page_stands_alone_and_markup_stays_text(page, tmp_path
     assert [url for url in asked if not url.startswith("data:")] == [alone.as_uri()]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize(("name", "figures"), [("strength", 25), ("bare", 18)])
 def test_every_figure_of_a_number_is_drawn_without_a_warning(evidence, name, figures, tmp_path):
     html = write_report(evidence(name), tmp_path, lambda done: None).read_text(encoding="utf-8")

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from pozzolan.present.report import search
-from pozzolan.search.problem import Outcome
-from pozzolan.search.study import Trial
+from pozzolan.search.trial import Outcome, Trial
 
 
 def test_convergence_only_falls_and_ends_at_the_leaderboards_score(exhibits):

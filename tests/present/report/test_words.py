@@ -30,8 +30,8 @@ def test_a_leaky_model_leads_with_its_honest_score(evidence):
 def test_a_model_no_better_than_a_guess_is_called_so(evidence):
     known = evidence("grade")
     held_out = known.evaluation.held_out
-    guessing = held_out.model_copy(update={"predicted": held_out.baseline})
-    useless = replace(known, evaluation=known.evaluation.model_copy(update={"held_out": guessing}))
+    guessing = held_out.replace(predicted=held_out.baseline)
+    useless = replace(known, evaluation=known.evaluation.replace(held_out=guessing))
     assert "Do not rely on it" in summary(useless)[0] and "Do not rely on it" not in summary(known)[0]
 
 

@@ -14,10 +14,11 @@ import pandas as pd
 from pozzolan.data.reading.cells import as_cell, as_text
 from pozzolan.data.reading.delimited import read_delimited
 from pozzolan.data.reading.grid import Grid, check_bytes, check_shape
-from pozzolan.data.reading.headers import distinct_names
 from pozzolan.data.reading.layout import find_table
-from pozzolan.data.reading.numbers import DecimalMark, read_columns
+from pozzolan.data.reading.names import distinct_names
+from pozzolan.data.reading.numbers import read_columns
 from pozzolan.data.reading.workbook import OLE, ZIP, read_workbook
+from pozzolan.data.spec import DecimalMark
 from pozzolan.errors import PozzolanError
 
 __all__ = ["Table", "from_frame", "read_table"]
@@ -42,6 +43,9 @@ class Table:
         """The cells as the user wrote them, with "" for a blank."""
         return self.cells().map(as_text).astype(object)
 
+    def place(self, row: int) -> str:
+        return f"{self.name}, row {self.values.index[row]}"
+
 
 def read_table(path: Path, sheet: str | None = None, decimal: DecimalMark | None = None) -> Table:
     """Read delimited text, a workbook or Parquet, whatever the file's extension says."""
@@ -53,23 +57,12 @@ def read_table(path: Path, sheet: str | None = None, decimal: DecimalMark | None
     if content.startswith((ZIP, OLE)):
         return _from_grid(read_workbook(content, path.name, sheet), decimal)
     if content.startswith(b"PAR1"):
-        return _from_frame(_read_parquet(content, path.name), path.name, decimal)
+        return from_frame(_read_parquet(content, path.name), path.name, decimal)
     return _from_grid(read_delimited(content, path.name), decimal)
 
 
-def from_frame(frame: pd.DataFrame, name: str = "the table") -> Table:
+def from_frame(frame: pd.DataFrame, name: str = "the table", decimal: DecimalMark | None = None) -> Table:
     """Read a frame's cells as a file's are read. Every row is kept, and they are numbered from 1."""
-    return _from_frame(frame, name, None)
-
-
-def _from_grid(grid: Grid, decimal: DecimalMark | None) -> Table:
-    cells, units, layout_notes = find_table(grid)
-    values, cell_units, number_notes = read_columns(cells, grid.name, decimal, grid.separator)
-    notes = (*grid.notes, *layout_notes, *number_notes)
-    return Table(grid.name, values, lambda: cells, units | cell_units, notes)
-
-
-def _from_frame(frame: pd.DataFrame, name: str, decimal: DecimalMark | None) -> Table:
     check_shape(len(frame), len(frame.columns), name)
     labels = (" ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in frame)
     headers, notes = distinct_names(list(labels))
@@ -87,6 +80,13 @@ def _from_frame(frame: pd.DataFrame, name: str, decimal: DecimalMark | None) -> 
     cells = pd.DataFrame(dict(zip(headers, columns, strict=True)), rows)
     values, units, number_notes = read_columns(cells, name, decimal)
     return Table(name, values, lambda: cells, units, (*notes, *number_notes))
+
+
+def _from_grid(grid: Grid, decimal: DecimalMark | None) -> Table:
+    cells, units, layout_notes = find_table(grid)
+    values, cell_units, number_notes = read_columns(cells, grid.name, decimal, grid.separator)
+    notes = (*grid.notes, *layout_notes, *number_notes)
+    return Table(grid.name, values, lambda: cells, units | cell_units, notes)
 
 
 def _read_parquet(content: bytes, name: str) -> pd.DataFrame:

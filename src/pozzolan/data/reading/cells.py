@@ -52,20 +52,20 @@ _PLAIN_SIGNS = str.maketrans("−–—‐‑’٫٬", "-----'.'", "\u200b\u200e
 _LONGEST_NUMBER = 60
 
 
-def fold(text: str) -> str:
+def normalise(text: str) -> str:
     """One spelling for the many kinds of space, dash, digit and case."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN_SIGNS).lower().split())
 
 
 def as_word(cell: Cell) -> str:
     """The form in which `words` lists it."""
-    return fold(str(cell)).rstrip(".: ")
+    return normalise(str(cell)).rstrip(".: ")
 
 
 def parse(text: str) -> Written | None:
     if _SIMPLE.fullmatch(text):
         return Written(text)
-    match = len(text) <= _LONGEST_NUMBER and _WRITTEN.fullmatch(fold(_RAISED.sub("*", text)))
+    match = len(text) <= _LONGEST_NUMBER and _WRITTEN.fullmatch(normalise(_RAISED.sub("*", text)))
     if not match:
         return None
     treatments = {

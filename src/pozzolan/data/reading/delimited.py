@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+import chardet
 import numpy as np
 
 from pozzolan.data.reading.cells import parse
@@ -17,26 +18,19 @@ from pozzolan.errors import PozzolanError
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _NOT_A_TABLE = re.compile(r'[\x01-\x08]|\A\s*(<[?!]|<html|<table|%PDF|\{\s*"|\[\s*\{)', re.IGNORECASE)
+_NUMBERS = re.compile(rb"[\d.,;\t\r\n]{2,}")
 _SAMPLE = 200_000
 _MOST_LINE_ENDS = 2_200_000  # Excel may save all of a sheet's million rows, blank
 
 
 def read_delimited(content: bytes, name: str) -> Grid:
-    encoding = _encoding(content)
+    words = _NUMBERS.sub(b" ", content)  # digits would drown the few letters that tell encodings apart
+    encoding = (chardet.detect(words, max_bytes=len(words) + 1)["encoding"] or "ascii").lower()
     text = content.decode(encoding, errors="replace").replace("\0", "").lstrip("\ufeff").rstrip("\x1a")
     if _NOT_A_TABLE.search(text[:_SAMPLE]):
         raise PozzolanError(f"{name} is not CSV, a workbook or Parquet. Save it as CSV or .xlsx.")
-    notes = () if encoding.startswith("utf-8") else (f"The text was read as {encoding}.",)
+    notes = () if encoding.startswith(("ascii", "utf-8")) else (f"The text was read as {encoding}.",)
     return split_text(unicodedata.normalize("NFC", text), name, notes)
-
-
-def _encoding(content: bytes) -> str:
-    import chardet
-
-    # Only the cells that tell encodings apart are shown, since digits would drown them.
-    cells = dict.fromkeys(cell for cell in re.split(rb"[,;\t\r\n]", content[:_SAMPLE]) if not cell.isascii())
-    sample = content if b"\0" in content[:100] else b" ".join(cells) or content
-    return (chardet.detect(sample)["encoding"] or "utf-8").lower().replace("ascii", "utf-8")
 
 
 def split_text(text: str, name: str, notes: tuple[str, ...]) -> Grid:

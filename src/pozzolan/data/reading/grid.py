@@ -1,6 +1,5 @@
 """The cells of a file before its table is found, and how many there may be."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -52,9 +51,3 @@ def check_shape(rows: int, columns: int, name: str) -> None:
             raise PozzolanError(
                 f"{name} is over the limit of {limit:,} {what}. Split it, or delete what is not needed."
             )
-
-
-def listed(items: Iterable[object], most: int = 5) -> str:
-    """The first few, for a note."""
-    names = [str(item) for item in items]
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

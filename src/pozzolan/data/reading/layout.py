@@ -5,10 +5,11 @@ import pandas as pd
 
 from pozzolan.data.reading.cells import Kind, as_text
 from pozzolan.data.reading.delimited import unpack_single_column
-from pozzolan.data.reading.grid import Grid, check_shape, listed
-from pozzolan.data.reading.headers import distinct_names, name_columns
+from pozzolan.data.reading.grid import Grid, check_shape
+from pozzolan.data.reading.names import distinct_names, name_columns
 from pozzolan.data.reading.rows import Rows
 from pozzolan.errors import PozzolanError
+from pozzolan.wording import listed
 
 
 def find_table(grid: Grid) -> tuple[pd.DataFrame, dict[str, str], list[str]]:

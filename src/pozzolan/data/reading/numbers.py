@@ -4,17 +4,15 @@ import math
 import re
 from collections import Counter, defaultdict
 from statistics import median
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from pozzolan.data.reading.cells import Cell, Kind, Written, as_word, fold, kind_of, parse
-from pozzolan.data.reading.grid import listed
+from pozzolan.data.reading.cells import Cell, Kind, Written, as_word, kind_of, normalise, parse
 from pozzolan.data.reading.words import DAYS_IN, NO_VALUE, NOTHING
+from pozzolan.data.spec import DecimalMark
 from pozzolan.errors import PozzolanError
-
-DecimalMark = Literal[".", ","]
+from pozzolan.wording import listed
 
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,108 and 162.500
 _PLAIN = re.compile(r"-?\d{1,30}(?:\.\d+)?")
@@ -92,7 +90,7 @@ class _Column:
         unit = found.most_common(1)[0][0]
         bare = sum(map(bool, self.plain.values())) + len(self.written) - found.total()
         if bare > found.total():  # a few cells do not say what unit the others are in
-            header = re.split(r"[\s()\[\],_]+", fold(self.header))
+            header = re.split(r"[\s()\[\],_]+", normalise(self.header))
             unit, kept = "", {u for u in found if u == "%" or u in header or DAYS_IN.get(u) == 1}
         elif found.keys() <= DAYS_IN.keys() and len({DAYS_IN[u] for u in found}) > 1:
             example = next(c for c, written in self.written.items() if DAYS_IN.get(written.unit, 1) != 1)

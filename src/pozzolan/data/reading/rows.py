@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.reading.cells import Kind, as_text, as_word
-from pozzolan.data.reading.grid import HEAD_ROWS, Grid, listed
-from pozzolan.data.reading.headers import is_unit
+from pozzolan.data.reading.grid import HEAD_ROWS, Grid
+from pozzolan.data.reading.names import is_unit
 from pozzolan.data.reading.words import SHORT_SUMMARY, SUMMARY
 from pozzolan.errors import PozzolanError
+from pozzolan.wording import listed
 
 _MOST_HEADER_ROWS = 4
 

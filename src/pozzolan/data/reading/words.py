@@ -2,6 +2,8 @@
 
 import re
 
+from pozzolan.data.units import UNITS
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(word.strip() for word in text.split(","))
@@ -48,14 +50,14 @@ DATA_SHEETS = _words("""
 """)
 
 DAYS_IN = {
-    word: days
-    for days, words in {
-        1 / 24: "h, hr, hrs, hour, hours, stunden, heures, hora, horas, ore, saat, ч, 小时, 時間",
-        1: "d, day, days, tag, tage, j, jour, jours, día, días, dia, dias, gg, giorni, dni, gün, hari, сут, "
-        "суток, дней, 天, 日, 일",
-        7: "wk, wks, week, weeks, woche, wochen, semaine, semaines, semana, semanas, 周, 週",
-        30: "month, months, monat, monate, mois, mes, mês, meses",
-        365: "yr, yrs, year, years, jahr, jahre, an, ans, año, años, ano, anos",
+    word: UNITS[unit].size
+    for unit, words in {
+        "hours": "h, hr, hrs, hour, hours, stunden, heures, hora, horas, ore, saat, ч, 小时, 時間",
+        "days": "d, day, days, tag, tage, j, jour, jours, día, días, dia, dias, gg, giorni, dni, gün, hari, "
+        "сут, суток, дней, 天, 日, 일",
+        "weeks": "wk, wks, week, weeks, woche, wochen, semaine, semaines, semana, semanas, 周, 週",
+        "months": "month, months, monat, monate, mois, mes, mês, meses",
+        "years": "yr, yrs, year, years, jahr, jahre, an, ans, año, años, ano, anos",
     }.items()
     for word in _words(words)
 }

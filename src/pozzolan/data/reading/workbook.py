@@ -12,9 +12,10 @@ from xml.etree import ElementTree
 import numpy as np
 
 from pozzolan.data.reading.cells import Kind, as_cell, as_word
-from pozzolan.data.reading.grid import HEAD_ROWS, MAX_CELLS, Grid, check_bytes, check_shape, listed
+from pozzolan.data.reading.grid import HEAD_ROWS, MAX_CELLS, Grid, check_bytes, check_shape
 from pozzolan.data.reading.words import DATA_SHEETS
 from pozzolan.errors import PozzolanError
+from pozzolan.wording import either, listed, quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
@@ -54,17 +55,15 @@ def read_workbook(content: bytes, name: str, sheet: str | None) -> Grid:
         ) from error
     title = _data_sheet(grids, name)
     grid = grids[title]
-    others = [repr(other) for other in grids if other != title and grids[other].cells.size]
-    choice = f" Choose another ({listed(others)}) with --sheet." if others else ""
+    others = [other for other in grids if other != title and grids[other].cells.size]
+    choice = f" Choose another with --sheet: it also has {quoted(others, 5)}." if others else ""
     return replace(grid, notes=(f"Read the sheet '{title}'.{choice}", *grid.notes))
 
 
 def _named(sheet: str, titles: list[str], name: str) -> str:
     matches = [sheet] if sheet in titles else [title for title in titles if as_word(title) == as_word(sheet)]
     if not matches:
-        raise PozzolanError(
-            f"{name} has no sheet '{sheet}'. Give --sheet one of {listed(map(repr, titles), 30)}."
-        )
+        raise PozzolanError(f"{name} has no sheet '{sheet}'. Give --sheet {either(titles)}.")
     return matches[0]
 
 

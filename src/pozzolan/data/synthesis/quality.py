@@ -29,6 +29,10 @@ class Quality(Record):
     novelty: float
     shapes: dict[str, float]
 
+    @property
+    def scores(self) -> dict[str, float]:
+        return self.model_dump(exclude={"shapes"})
+
 
 def judge(real: Dataset, synthetic: Dataset) -> Quality:
     require_sdv()

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pozzolan.assess.wording import HELD_OUT
+from pozzolan.assess.strictness import LEVELS
 from pozzolan.present.charts import interval_rows, name_rows, panels, row_figure
 from pozzolan.present.labels import family_name, number
 from pozzolan.present.report import classes, errors
@@ -22,12 +22,11 @@ HELD_TOGETHER = {
 
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
-    evaluation = evidence.evaluation
-    rival = "the share of each class" if evidence.schema.target.classes else "the mean"
+    evaluation, held_out = evidence.evaluation, evidence.evaluation.held_out
     yield Exhibit(
         "scores",
         f"Scores on {evidence.tested_on}",
-        f"{len(evaluation.held_out.rows):,} held-out rows. The baseline always predicts {rival}.",
+        f"{len(held_out.rows):,} held-out rows. The baseline always predicts {held_out.baseline_name}.",
         table=pd.DataFrame(
             [
                 (evidence.metric_label(name), value, *span, evaluation.baseline.get(name))
@@ -66,7 +65,7 @@ def strictness(evidence: Evidence) -> pd.DataFrame:
         is_test = name == evidence.recipe.validation.protocol
         method = "The test, unseen by the search." if is_test else "The winner's settings, refitted by fold."
         rows.append(
-            {"Held out": HELD_OUT[name].capitalize(), evidence.metric_label(loss): level.scores[loss]}
+            {"Held out": LEVELS[name].capitalize(), evidence.metric_label(loss): level.scores[loss]}
             | {"95% from": low, "95% to": high}
             | {evidence.metric_label(other): level.scores.get(other) for other in others[:2]}
             | {"Method": f"{method} Holds out {HELD_TOGETHER[name]}."}

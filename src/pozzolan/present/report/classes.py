@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pozzolan.assess.held_out import HeldOut
 from pozzolan.present.charts import matrix
 from pozzolan.present.report.evidence import Evidence, Exhibit
 from pozzolan.present.style import styled
@@ -14,7 +13,7 @@ from pozzolan.present.style import styled
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     held_out = evidence.evaluation.held_out
-    counts = confusion(held_out)
+    counts = held_out.confusion()
     yield Exhibit(
         "confusion",
         "Confusion matrix",
@@ -36,14 +35,6 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
         "With the probability given to the predicted class.",
         table=held_out.to_frame().assign(origin=evidence.data.origins[held_out.rows]),
     )
-
-
-def confusion(held_out: HeldOut) -> pd.DataFrame:
-    """Measured classes down, predicted ones across."""
-    labels = list(held_out.target.classes or ())
-    counts = np.zeros((len(labels), len(labels)), dtype=int)
-    np.add.at(counts, (held_out.measured, held_out.predicted.argmax(axis=1)), 1)
-    return pd.DataFrame(counts, labels, labels)
 
 
 @styled()

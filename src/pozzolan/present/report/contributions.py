@@ -55,11 +55,8 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
         dependence_plots(schema, explanation, evidence.ranked[:PANELS]),
     )
     if len(positions := evidence.ranked[:INTERACTING_INPUTS]) > 1:
-        X, background = (
-            some_rows(explanation.X, INTERACTING_ROWS),
-            some_rows(evidence.data.X, BACKGROUND_ROWS),
-        )
-        pairs = interactions(evidence.predict, X, background, positions)
+        X = some_rows(explanation.X, INTERACTING_ROWS)
+        pairs = interactions(evidence.predict, X, some_rows(evidence.data.X, BACKGROUND_ROWS), positions)
         sizes = interaction_sizes(schema, pairs, positions)
         yield Exhibit(
             "shap_interactions",

@@ -9,9 +9,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from pozzolan.data.audit import LISTED_ROWS
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.inspection import Finding
+from pozzolan.data.inspection import LISTED_ROWS, Finding
 from pozzolan.data.schema import Column, Target
 from pozzolan.present.charts import labels_in, matrix, name_categories, panels
 from pozzolan.present.labels import axis_label, name_of, names_of, unit_of
@@ -40,26 +39,22 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
             box_plots(data, numeric),
         )
     if len(numeric) > 1:
+        every = correlations(data, range(len(columns_of(data))))
         yield Exhibit(
             "pearson",
             "Pearson correlations",
             f"Each pair over the rows that have both. Categories are left out.{which}",
             correlation_matrix(correlations(data, numeric)),
-            correlations(data, range(len(columns_of(data)))).reset_index(
-                names="Column", allow_duplicates=True
-            ),
+            every.reset_index(names="Column", allow_duplicates=True),
         )
     findings = [(each.message, each.count or None, fate(each), _where(each)) for each in inspection.findings]
-    findings += [(f"Not an input: '{each.name}' {each.reason}.", None, "", "") for each in inspection.ignored]
+    findings += [(f"Not an input: {each}", None, "", "") for each in inspection.ignored]
     findings += [(note, None, "", "") for note in inspection.notes]
-    yield Exhibit(
-        "audit",
-        "Audit",
-        "What was queried, set aside or assumed in reading the table." if findings else "Nothing to query.",
-        table=pd.DataFrame(findings, columns=["Finding", "Rows", "Action", "Where"], dtype=object)
-        if findings
-        else None,
+    table = pd.DataFrame(findings, columns=["Finding", "Rows", "Action", "Where"], dtype=object)
+    caption = (
+        "What was queried, set aside or assumed in reading the table." if findings else "Nothing to query."
     )
+    yield Exhibit("audit", "Audit", caption, table=table if findings else None)
 
 
 def fate(finding: Finding) -> str:

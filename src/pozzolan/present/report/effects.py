@@ -88,7 +88,7 @@ def _importances(evidence: Evidence) -> Iterator[Exhibit]:
     yield ranking(
         "permutation_importance",
         f"How much worse the winner does on {evidence.tested_on} when one input is shuffled.",
-        f"Rise in {evidence.metric_label(evidence.loss)}",
+        f"Rise in {evidence.metric_label(evidence.evaluation.loss)}",
         np.array([evidence.evaluation.importance[name] for name in schema.names]),
     )
     trees = evidence.trees()

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 
 from pozzolan.assess.effects import varying
 from pozzolan.assess.evaluation import Evaluation, StricterTest
+from pozzolan.assess.metrics import IN_THE_TARGETS_UNIT, LABELS
 from pozzolan.assess.shapley import Explanation
-from pozzolan.assess.wording import HELD_OUT, LABELS
+from pozzolan.assess.strictness import LEVELS
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.inspection import Inspection
 from pozzolan.data.schema import Schema
@@ -21,8 +22,6 @@ from pozzolan.learn.model import Model
 from pozzolan.present.labels import with_unit
 from pozzolan.recipe import Recipe
 from pozzolan.search.tuning import Tuning
-
-IN_THE_TARGETS_UNIT = ("rmse", "mae", "obj", "bias")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +68,8 @@ class Evidence:
         return self.data.schema
 
     @property
-    def loss(self) -> str:
-        return next(iter(self.evaluation.test))
-
-    @property
     def tested_on(self) -> str:
-        return HELD_OUT[self.recipe.validation.protocol]
+        return LEVELS[self.recipe.validation.protocol]
 
     @cached_property
     def levels(self) -> dict[str, StricterTest]:
@@ -82,17 +77,17 @@ class Evidence:
         evaluation = self.evaluation
         own = StricterTest(scores=evaluation.test, intervals=evaluation.test_intervals, covered=None)
         found = self.refitted() | evaluation.stricter | {self.recipe.validation.protocol: own}
-        return {name: found[name] for name in HELD_OUT if name in found}
+        return {name: found[name] for name in LEVELS if name in found}
 
     @cached_property
     def explanation(self) -> Explanation:
         """Of three or more classes, that of the one whose probability the inputs move most."""
-        return max(self.explanations, key=lambda each: np.abs(each.values).mean())
+        return max(self.explanations, key=lambda each: each.sizes.sum())
 
     @cached_property
     def ranked(self) -> list[int]:
         """The inputs that vary, by their mean absolute SHAP value."""
-        sizes = np.sum([np.abs(each.values).mean(axis=0) for each in self.explanations], axis=0)
+        sizes = np.sum([each.sizes for each in self.explanations], axis=0)
         return sorted(varying(self.data), key=lambda i: -sizes[i])
 
     def predict(self, X: np.ndarray) -> np.ndarray:

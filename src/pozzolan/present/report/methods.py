@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from pozzolan.assess.wording import LABELS
+from pozzolan.assess.metrics import LABELS
+from pozzolan.assess.verdict import DIETS
 from pozzolan.data.folds import FOLDS
-from pozzolan.present.labels import family_name, listed, name_of, names_of, number, with_unit
+from pozzolan.present.labels import family_name, name_of, names_of, number, with_unit
 from pozzolan.present.report.evidence import Evidence
 from pozzolan.present.report.search import sampler_of
-
-DIETS = {"real": "real rows only", "synthetic": "synthetic rows only", "both": "real and synthetic rows"}
+from pozzolan.wording import listed
 
 
 def methods(evidence: Evidence) -> str:
@@ -23,7 +23,7 @@ def _data(evidence: Evidence) -> Iterator[str]:
     yield (
         f"A model of {what} was built from {len(data):,} rows"
         f"{'' if is_leaky else f' of {data.mix_count:,} distinct mixes'}, with "
-        f"{listed(names_of(data.schema))} as inputs."
+        f"{listed(names_of(data.schema), 20)} as inputs."
     )
     if target.threshold is not None:
         yield f"The two classes were divided at {target.threshold:g}."
@@ -57,9 +57,9 @@ def _search(evidence: Evidence) -> Iterator[str]:
     how = f"Settings were searched with {listed(samplers)}" if samplers else "Preset settings were compared"
     pruned = sum(trial.outcome.state == "pruned" for trial in trials)
     yield (
-        f"{how}, by the {LABELS[evidence.loss]} of {FOLDS}-fold "
+        f"{how}, by the {LABELS[evidence.evaluation.loss]} of {FOLDS}-fold "
         f"cross-validation within the training rows (trials: "
-        f"{listed([f'{name} {count}' for name, count in counts.items()])}"
+        f"{listed([f'{name} {count}' for name, count in counts.items()], len(counts))}"
         f"{f'; {pruned} stopped early' if pruned else ''})."
     )
     terms = [term for member in evidence.model.members.values() for term in member.wrapping.features.terms]
@@ -68,7 +68,11 @@ def _search(evidence: Evidence) -> Iterator[str]:
     if any(member.wrapping.trend for member in evidence.model.members.values()):
         yield "Ensembles of trees learned the residuals of a linear trend."
     shares = [f"{family_name(name)} ({share:.0%})" for name, share in evaluation.weights.items()]
-    winner = f"a weighted mean of {listed(shares)}" if len(shares) > 1 else family_name(evaluation.winner)
+    winner = (
+        f"a weighted mean of {listed(shares, len(shares))}"
+        if len(shares) > 1
+        else family_name(evaluation.winner)
+    )
     yield f"Cross-validation chose {winner}, which was refitted on all rows after testing."
     if verdict := evaluation.verdict:
         labelled = ", labelled by a model of those rows" if recipe.synthesis.labels == "model" else ""
@@ -101,6 +105,6 @@ def _test(evidence: Evidence) -> Iterator[str]:
 def _software(evidence: Evidence) -> Iterator[str]:
     versions = [f"{name} {version}" for name, version in evidence.libraries.items()]
     yield (
-        f"The work used {listed(versions)}, with seed {evidence.recipe.seed} and data hash "
+        f"The work used {listed(versions, len(versions))}, with seed {evidence.recipe.seed} and data hash "
         f"{evidence.data.digest}."
     )

@@ -8,13 +8,13 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pozzolan.data.writing import to_csv
+from pozzolan.data.writing import save_csv
 from pozzolan.present.labels import number
 from pozzolan.present.report import accuracy, contributions, data, effects, search, synthesis
 from pozzolan.present.report.evidence import Evidence, Exhibit
 from pozzolan.present.report.methods import methods
 from pozzolan.present.report.summary import answers
-from pozzolan.present.style import render
+from pozzolan.present.style import save_figure
 
 PAGE = "report.html"
 FILES = "report_files"
@@ -65,21 +65,20 @@ def write_report(evidence: Evidence, folder: Path, progress: Callable[[float], N
 
 def _keep(exhibit: Exhibit, folder: Path) -> Shown:
     """Writes an exhibit's files. Its figure is then let go, so that only one is in memory at a time."""
-    files, table = {}, pd.DataFrame()
+    svg, png, csv = (folder / f"{exhibit.name}.{kind}" for kind in ("svg", "png", "csv"))
+    table = pd.DataFrame()
     if exhibit.figure:
-        files = {kind: render(exhibit.figure, kind, PRINT_DPI) for kind in ("svg", "png")}
+        for path in (svg, png):
+            save_figure(exhibit.figure, path, PRINT_DPI)
     if exhibit.table is not None:
-        text = to_csv(exhibit.table)
-        files["csv"] = text.encode("utf-8" if text.isascii() else "utf-8-sig")  # the mark tells Excel
+        save_csv(exhibit.table, csv)
         table = table if exhibit.figure else exhibit.table
-    for kind, content in files.items():
-        (folder / f"{exhibit.name}.{kind}").write_bytes(content)
     return Shown(
         name=exhibit.name,
         title=exhibit.title,
         caption=exhibit.caption,
-        files=[f"{exhibit.name}.{kind}" for kind in files],
-        image=base64.b64encode(files.get("svg", b"")).decode(),
+        files=[path.name for path in (svg, png, csv) if path.exists()],
+        image=base64.b64encode(svg.read_bytes()).decode() if exhibit.figure else "",
         headers=list(table.columns),
         numeric=[dtype.kind in "if" for dtype in table.infer_objects().dtypes],
         rows=[list(map(_cell, row)) for row in table.head(MOST_ROWS_SHOWN).itertuples(index=False)],

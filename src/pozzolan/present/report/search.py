@@ -13,7 +13,7 @@ from pozzolan.present.charts import interval_rows, log_x, name_rows, panels, row
 from pozzolan.present.labels import family_name, number
 from pozzolan.present.report.evidence import Evidence, Exhibit
 from pozzolan.present.style import BLUE, GREY, ORANGE, new_figure, series, styled
-from pozzolan.search.study import Trial, pareto_front
+from pozzolan.search.trial import Trial, pareto_front
 
 SAMPLERS = {"fbio": "FBIO", "nsga2": "NSGA-II", "tpe": "TPE", "random": "random search"}
 TRIALS_FOR_IMPORTANCE = 10
@@ -21,7 +21,7 @@ Studies = Mapping[str, list[Trial]]
 
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
-    served, loss = evidence.tuning.served, evidence.metric_label(evidence.loss)
+    served, loss = evidence.tuning.served, evidence.metric_label(evidence.evaluation.loss)
     cv_loss = f"Cross-validated {loss}"
     studies: dict[str, list[Trial]] = {}
     for trial in evidence.tuning.trials:
@@ -40,7 +40,7 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
         "leaderboard_intervals",
         "Every family on the same test",
         "Where the 95% intervals overlap widely, the order of the families may be chance.",
-        ranking(evidence.evaluation, evidence.loss, loss),
+        ranking(evidence.evaluation, evidence.evaluation.loss, loss),
     )
     settings = [(family_name(name), _words(each.final_settings)) for name, each in served.candidates.items()]
     yield Exhibit(

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from pozzolan.assess.held_out import fails_against_baseline
-from pozzolan.assess.wording import HELD_OUT, LABELS
+from pozzolan.assess.gates import fails_against_baseline
+from pozzolan.assess.metrics import LABELS
+from pozzolan.assess.strictness import LEVELS
 from pozzolan.data.schema import Column
-from pozzolan.present.labels import amount, before_numbers, listed, names_of, number, unit_of
+from pozzolan.present.labels import amount, before_numbers, names_of, number, unit_of
 from pozzolan.present.report.data import fate
 from pozzolan.present.report.evidence import Evidence
+from pozzolan.wording import listed
 
 MOST_RANGES, MOST_DRIVERS, MOST_FINDINGS = 10, 4, 5
 CLEAR_TREND = 0.6  # rank correlation of an input with its SHAP values
@@ -53,10 +55,8 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
     if target.classes:
         yield f"Always naming the commonest class is right for {guess:.0%}."
     else:
-        overall, worst = (
-            evaluation.coverage[0],
-            np.quantile(np.abs(held_out.predicted - held_out.measured), 0.9),
-        )
+        overall = evaluation.coverage[0]
+        worst = np.quantile(np.abs(held_out.predicted - held_out.measured), 0.9)
         yield (
             f"Nine predictions in ten were within {amount(worst, target)}, and the {LABELS['rmse']} was "
             f"{amount(evaluation.test['rmse'], target)}. Always guessing the mean is off by "
@@ -66,7 +66,7 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
     if "new_base" in evidence.levels:
         yield f"On a new base concrete of binders, water and aggregates, it {verdict('new_base')}."
     if "new_source" in evidence.levels:
-        yield f"On {HELD_OUT['new_source']}, which is what another laboratory is, it {verdict('new_source')}."
+        yield f"On {LEVELS['new_source']}, which is what another laboratory is, it {verdict('new_source')}."
     if failure := fails_against_baseline(held_out):
         yield f"Do not rely on it: {failure}."
 
@@ -90,7 +90,7 @@ def _domain(evidence: Evidence) -> Iterator[str]:
 
 def _tested(column: Column, low: float, high: float) -> str:
     if column.categories:
-        return f"one of {listed(column.categories, 6)}"
+        return f"one of {listed(column.categories)}"
     return f"{low:g} to {high:g} {unit_of(column)}".strip()
 
 
@@ -98,7 +98,7 @@ def _drivers(evidence: Evidence) -> Iterator[str]:
     schema, explanation, names = evidence.schema, evidence.explanation, names_of(evidence.schema)
     drivers = []
     for i in evidence.ranked[:MOST_DRIVERS]:
-        size = np.abs(explanation.values[:, i]).mean()
+        size = explanation.sizes[i]
         words = f"{100 * size:.1f} points" if explanation.label else amount(size, schema.target)
         trend = pd.DataFrame([explanation.X[:, i], explanation.values[:, i]]).T.corr("spearman").iloc[0, 1]
         if abs(trend) > CLEAR_TREND and not schema.inputs[i].categories:
@@ -107,10 +107,7 @@ def _drivers(evidence: Evidence) -> Iterator[str]:
     what = f"the probability of class '{explanation.label}'" if explanation.label else "the prediction"
     yield f"By how far each typically moves {what}: {listed(drivers)}."
     yield "These are patterns in this table. They need not be causes."
-    winner = next(
-        each for each in evidence.evaluation.leaderboard if each.family == evidence.evaluation.winner
-    )
-    for name, share in winner.faults.items():
+    for name, share in evidence.evaluation.winning_entry.faults.items():
         if share >= 0.01:
             yield f"Unlike in real concrete, {FAULTS[name]} for {share:.0%} of the held-out mixes."
 

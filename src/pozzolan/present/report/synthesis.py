@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pozzolan.assess.verdict import Diet, Verdict
+from pozzolan.assess.verdict import DIETS, Verdict
 from pozzolan.present.charts import dots
 from pozzolan.present.report.data import correlations, drawn_columns, histograms
 from pozzolan.present.report.evidence import Evidence, Exhibit
 from pozzolan.present.style import GREY, new_figure, styled
-
-DIETS: dict[Diet, str] = {"real": "Real rows", "synthetic": "Synthetic rows", "both": "Both"}
 
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
@@ -23,9 +21,9 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
         "synthetic_verdict",
         "Did synthetic rows help?",
         verdict.sentence,
-        table=verdict_table(verdict, evidence.metric_label(evidence.loss)),
+        table=verdict_table(verdict, evidence.metric_label(evidence.evaluation.loss)),
     )
-    scores = {name.replace("_", " ").capitalize(): 100 * s for name, s in quality if isinstance(s, float)}
+    scores = {name.replace("_", " ").capitalize(): 100 * share for name, share in quality.scores.items()}
     yield Exhibit(
         "synthetic_quality",
         "Quality of the synthetic rows",
@@ -59,7 +57,7 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
 def verdict_table(verdict: Verdict, loss: str) -> pd.DataFrame:
     rows = []
     for diet, name in DIETS.items():
-        row = {"Trained on": name, loss: verdict.losses[diet]}
+        row = {"Trained on": name.capitalize(), loss: verdict.losses[diet]}
         if change := verdict.differences.get(diet):
             row |= {"Change": change.value, "95% from": change.low, "95% to": change.high}
         rows.append(row)

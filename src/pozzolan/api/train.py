@@ -1,0 +1,119 @@
+"""Every stage in turn, from a user's data to a registered version."""
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pozzolan.api.inspect import Data, read_data
+from pozzolan.assess.evaluation import Evaluation
+from pozzolan.data.compiling import Compiled
+from pozzolan.data.reading import from_frame
+from pozzolan.recipe import Recipe
+from pozzolan.recipe.sections import Sampler
+from pozzolan.search.workers import Workers
+from pozzolan.stages.compile import compile_stage
+from pozzolan.stages.evaluate import evaluate_stage
+from pozzolan.stages.explain import explain_stage
+from pozzolan.stages.job import Job, open_workers
+from pozzolan.stages.listener import Listener
+from pozzolan.stages.register import register_stage
+from pozzolan.stages.results import Results
+from pozzolan.stages.synthesize import synthesize_stage
+from pozzolan.stages.tune import tune_stage
+from pozzolan.tracking.faults import plain_faults
+from pozzolan.tracking.scratch import scratch
+from pozzolan.tracking.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Trained:
+    """`seconds` is the time spent searching and fitting, which is what a budget covers."""
+
+    name: str
+    version: int
+    stage: str
+    family: str
+    test: dict[str, float]
+    resumed_trials: int
+    seconds: float
+    protocol: str
+    evaluation: Evaluation = field(repr=False)
+
+
+def train(
+    data: Data,
+    *,
+    name: str | None = None,
+    budget: float | None = None,
+    trials: int | None = None,
+    families: Sequence[str] | None = None,
+    sampler: Sampler | None = None,
+    synthetic: int | None = None,
+    synthetic_labels: str | None = None,
+    all_folds: bool | None = None,
+    confidence_level: float | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    workspace: str | os.PathLike = ".",
+    listener: Listener | None = None,
+    **decisions: Any,
+) -> Trained:
+    """Tunes, tests, explains and registers a model of `data`: files, a recipe's file or a DataFrame.
+
+    `decisions` are keys of a recipe's `data` section, such as `target`, `ignore` and `source`.
+    `scheduler` is the address of a Dask cluster that does the fitting, in place of local `jobs`.
+    """
+    options = {
+        "name": name,
+        "seed": seed,
+        "data": decisions,
+        "search": {"budget": budget, "trials": trials, "families": families, "sampler": sampler},
+        "synthesis": {"rows": synthetic, "labels": synthetic_labels},
+        "validation": {"all_folds": all_folds},
+        "intervals": {"confidence_level": confidence_level},
+    }
+    recipe, compiled = read_data(data, options)
+    with plain_faults(), closing(open_workers(jobs, scheduler)) as workers, scratch() as folder:
+        if isinstance(data, pd.DataFrame):
+            compiled = replace(compiled, paths=(_keep_frame(data, folder),))
+        return run_stages(recipe, compiled, Workspace(workspace), workers, listener or Listener())
+
+
+def run_stages(
+    recipe: Recipe, compiled: Compiled, workspace: Workspace, workers: Workers, listener: Listener
+) -> Trained:
+    with scratch() as folder:
+        results = Results(folder)
+        job = Job(recipe, workspace, results, workers, listener)
+        compile_stage(job, compiled)
+        with job.turn():
+            for stage in (synthesize_stage, tune_stage, evaluate_stage, explain_stage):
+                stage(job)
+            version = register_stage(job)
+        evaluation = results.evaluation
+        return Trained(
+            name=recipe.name,
+            version=version.number,
+            stage=version.stage,
+            family=evaluation.winner,
+            test=evaluation.test,
+            resumed_trials=results.tuning.resumed,
+            seconds=results.tuning.seconds + evaluation.seconds,
+            protocol=recipe.validation.protocol,
+            evaluation=evaluation,
+        )
+
+
+def _keep_frame(frame: pd.DataFrame, folder: Path) -> Path:
+    """A DataFrame as a raw file that is read the same way. Parquet takes only one type in a column."""
+    table, path = from_frame(frame), folder / "table.parquet"
+    cells = table.cells().infer_objects()
+    worded = [name for name in cells if cells[name].dtype != float]
+    cells.assign(**{name: table.text[name] for name in worded}).to_parquet(path, index=False)
+    return path

@@ -1,0 +1,30 @@
+"""Reading the user's table, and writing the answer as CSV."""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from pozzolan.cli.console import note
+from pozzolan.data.reading import Table, read_table
+from pozzolan.data.spec import DecimalMark
+from pozzolan.data.writing import save_csv, to_csv
+from pozzolan.errors import PozzolanError
+
+
+def read_aloud(file: Path, sheet: str | None, decimal: DecimalMark | None) -> Table:
+    """The file's table, after saying how it was read."""
+    table = read_table(file, sheet, decimal)
+    for text in table.notes:
+        note(text)
+    return table
+
+
+def write_csv(frame: pd.DataFrame, output: Path | None, never: Path | None = None) -> None:
+    """To stdout, or to a file. `never` is a file that must not be replaced."""
+    if output is None:
+        sys.stdout.buffer.write(to_csv(frame).encode())
+    elif never and output.exists() and output.samefile(never):
+        raise PozzolanError(f"{output} is the file being read. Choose another name for the output.")
+    else:
+        save_csv(frame, output)

@@ -1,0 +1,175 @@
+"""From a user's files to a dataset, with an account of every decision taken on the way."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from pozzolan.data.catalogue import locate_file
+from pozzolan.data.compiling.audit import Flag, audit
+from pozzolan.data.compiling.columns import read_input, read_target
+from pozzolan.data.compiling.decisions import written_out
+from pozzolan.data.compiling.filtering import filter_rows
+from pozzolan.data.compiling.ignoring import reasons_to_ignore
+from pozzolan.data.compiling.merging import merge
+from pozzolan.data.compiling.sheet import Sheet
+from pozzolan.data.compiling.targets import choose_target
+from pozzolan.data.compiling.understanding import understand
+from pozzolan.data.dataset import Dataset
+from pozzolan.data.headers import suggest
+from pozzolan.data.inspection import Ignored, Inspection, summarise_input, summarise_target
+from pozzolan.data.mixes import find_mixes
+from pozzolan.data.reading import Table, read_table
+from pozzolan.data.schema import Column, Role, Schema
+from pozzolan.data.spec import DataSpec
+from pozzolan.errors import PozzolanError
+from pozzolan.wording import quoted
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """`spec` has the inferred decisions written out. Compiling it gives the same dataset."""
+
+    dataset: Dataset
+    inspection: Inspection
+    spec: DataSpec
+    paths: tuple[Path, ...] = ()
+
+
+def compile_files(spec: DataSpec, folder: Path) -> Compiled:
+    paths = tuple(locate_file(file, folder) for file in spec.files)
+    tables = [read_table(path, spec.sheet, spec.decimal) for path in paths]
+    names = Counter(table.name for table in tables)
+    tables = [
+        replace(t, name=file) if names[t.name] > 1 else t for t, file in zip(tables, spec.files, strict=True)
+    ]
+    return replace(compile_tables(tables, spec), paths=paths)
+
+
+def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
+    files = _understand_all(tables, spec)
+    whole = merge(files, spec)
+    _check_names(whole, files, spec)
+    whole = filter_rows(whole, spec)
+    target, measured = read_target(whole, spec)
+    untested = np.isnan(measured)
+    sheet, measured = replace(whole, cells=whole.cells[~untested]), measured[~untested]
+
+    ignored = reasons_to_ignore(sheet, spec)
+    if target.conversion and target.conversion.column:
+        ignored[target.conversion.column] = "was used to convert the strengths to cylinders"
+    inputs, X, notes = _read_inputs(sheet, ignored, spec)
+    schema = Schema(
+        inputs=inputs, target=target, missing_words=spec.missing_words, left_out=tuple(sorted(ignored))
+    )
+    source = sheet.find(spec.source) or _source(sheet, spec)
+    origins = sheet.cells.index.to_numpy(dtype=object)
+    mixes = find_mixes(schema, X, sheet.labels(sheet.find(spec.mix)) if spec.mix else None)
+    y = measured.astype(np.int64) if target.classes else measured
+    data = Dataset(schema, X, y, mixes, sheet.labels(source), origins)
+
+    flags = audit(data, sheet, ask_about_labels=not spec.mix)
+    findings = [flag.finding(origins, flag.impossible and not spec.keep_impossible) for flag in flags]
+    kept = np.ones(len(data), dtype=bool)
+    for flag, finding in zip(flags, findings, strict=True):
+        if finding.excluded:
+            kept[flag.rows] = False
+    if untested.any():
+        flag = Flag("no_target", f"There is no value of {target.name!r}.", untested)
+        findings.append(flag.finding(whole.cells.index.to_numpy(), excluded=True))
+    if spec.threshold is not None:
+        data = _classify(data, spec.threshold)
+    inspection = Inspection(
+        rows=len(data),
+        mixes=data.mix_count,
+        target=summarise_target(data.schema.target, measured, data.y),
+        inputs=tuple(summarise_input(column, values) for column, values in zip(inputs, X.T, strict=True)),
+        ignored=tuple(Ignored(name=name, reason=reason) for name, reason in ignored.items()),
+        findings=tuple(findings),
+        notes=(*sheet.notes, *notes),
+        source=source,
+    )
+    return Compiled(data.take(kept), inspection, written_out(spec, files, schema, inspection))
+
+
+def describe_inputs(table: Table) -> tuple[Column, ...]:
+    """Every column as an input. One with no role takes any number, negative or not, as it is."""
+    spec = DataSpec(files=())
+    sheet = understand(table, spec)
+    columns = (read_input(sheet, name, spec)[0] for name in sheet.meanings)
+    return tuple(column if column.role else column.replace(missing_code=None) for column in columns)
+
+
+def _understand_all(tables: Sequence[Table], spec: DataSpec) -> list[Sheet]:
+    if not tables:
+        raise PozzolanError("No file was given. Name one, or list it under `files` in the recipe.")
+    sheets = [understand(table, spec) for table in tables]
+    if spec.target and not any(sheet.find(spec.target) for sheet in sheets):
+        hint = suggest(spec.target, [name for sheet in sheets for name in sheet.meanings])
+        raise PozzolanError(f"{sheets[0].name} has no column {spec.target!r} to be the --target. {hint}")
+    return [choose_target(sheet, spec) for sheet in sheets]
+
+
+def _check_names(whole: Sheet, files: list[Sheet], spec: DataSpec) -> None:
+    options = {
+        "--ignore": spec.ignore,
+        "--input": spec.inputs,
+        "--mix": [spec.mix],
+        "--source": [spec.source],
+        **{
+            f"`{key}`": getattr(spec, key)
+            for key in ("roles", "units", "categories", "blank_is_zero", "missing_codes", "where")
+        },
+    }
+    for option, names in options.items():
+        # Columns that were gathered into the target are gone, but may still be given a role or a unit.
+        sheets = [whole, *files] if option in ("`roles`", "`units`") else [whole]
+        for name in filter(None, names):
+            if not any(sheet.find(name) for sheet in sheets):
+                hint = suggest(name, list(whole.meanings))
+                raise PozzolanError(f"{option} names {name!r}, but {whole.name} has no such column. {hint}")
+
+
+def _read_inputs(
+    sheet: Sheet, ignored: dict[str, str], spec: DataSpec
+) -> tuple[tuple[Column, ...], np.ndarray, list[str]]:
+    names = [name for name in sheet.meanings if name not in ignored and name != sheet.target]
+    if not names:
+        raise PozzolanError(
+            f"{sheet.name} has no column to predict {sheet.target!r} from."
+            + (f" {quoted(list(ignored))} are left out, and --input brings one back." if ignored else "")
+        )
+    columns, arrays = zip(*(read_input(sheet, name, spec) for name in names), strict=True)
+    notes = []
+    for column in columns:
+        blank = sheet.cells[column.name].isna().to_numpy()
+        if column.blank_is_zero and blank.any():
+            notes.append(
+                f"{column.name!r} is blank in {blank.sum()} of {len(blank)} rows, taken as none used."
+            )
+        if column.missing_code is not None:
+            notes.append(f"In {column.name!r}, {column.missing_code:g} is taken to mean missing.")
+    return columns, np.column_stack(arrays), notes
+
+
+def _source(sheet: Sheet, spec: DataSpec) -> str | None:
+    """Of the columns that name sources, the finest that still groups rows."""
+    refused = sheet.find_all(spec.ignore)
+    counts = {name: sheet.cells[name].nunique() for name in sheet.having(Role.SOURCE) if name not in refused}
+    usable = [name for name, count in counts.items() if 1 < count <= len(sheet.cells) / 2]
+    return max(usable, key=counts.__getitem__, default=None)
+
+
+def _classify(data: Dataset, threshold: float) -> Dataset:
+    low, high = data.y.min(), data.y.max()
+    if not low < threshold <= high:
+        raise PozzolanError(
+            f"{data.schema.target.name!r} runs from {low:g} to {high:g}, so a threshold of {threshold:g} "
+            "leaves one class empty."
+        )
+    classes = (f"under {threshold:g}", f"{threshold:g} or more")
+    target = data.schema.target.replace(classes=classes, threshold=threshold, is_strength=False)
+    schema = data.schema.replace(target=target)
+    return replace(data, schema=schema, y=(data.y >= threshold).astype(np.int64))

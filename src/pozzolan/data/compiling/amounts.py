@@ -1,0 +1,86 @@
+"""Settling which columns are a mix's amounts, and what they are measured in."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from pozzolan.data.compiling.batches import batch_unit
+from pozzolan.data.compiling.sheet import Change, Sheet
+from pozzolan.data.headers import squeeze
+from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role
+from pozzolan.data.units import PER_VOLUME, quantity
+from pozzolan.data.values import mostly_text, only_numbers
+from pozzolan.wording import quoted
+
+_PARTS: dict[Role | None, tuple[Role, ...]] = {
+    Role.AGGREGATE: AGGREGATES,
+    Role.FILLER: (Role.FILLER, *BINDERS),
+}
+
+
+def counted_once(sheet: Sheet) -> Iterator[Change]:
+    """No amount may count twice: as a total, in a second unit, or as the effective part of the water."""
+    for name in sheet.having(*INGREDIENTS):
+        meaning = sheet.meanings[name]
+        family = _PARTS.get(meaning.role, (meaning.role,))
+        kin = {other: sheet.meanings[other] for other in sheet.having(*family) if other != name}
+        is_total = bool(kin) and meaning.has("total") and meaning.role != Role.WATER
+        is_restated = quantity(meaning.unit) in ("share", "dose") and any(
+            other.tags >= meaning.tags - {"replacement", "ratio"}
+            for other in kin.values()
+            if quantity(other.unit) not in ("share", "dose")
+        )
+        if is_total or is_restated or (len(kin) > 1 and _is_sum(sheet, name, list(kin))):
+            yield name, replace(meaning, role=None), ""
+    waters = sorted(sheet.having(Role.WATER), key=lambda name: -sheet.cells[name].count())
+    for name in waters[1:]:
+        amounts, main = (only_numbers(sheet.cells[column]) for column in (name, waters[0]))
+        if amounts[amounts > 0].median() > 0.6 * main.median():
+            note = f"{waters[0]!r} is taken as the mixing water, and {name!r} as an input with no role."
+            yield name, replace(sheet.meanings[name], role=None), note
+
+
+def lone_binder(sheet: Sheet) -> Iterator[Change]:
+    """The binder as a whole is an ingredient only where its parts are not weighed beside it."""
+    for name, meaning in sheet.meanings.items():
+        if meaning.tags - {"total"} == {"binder"} and meaning.unit != "%" and len(squeeze(name)) > 1:
+            parts = [part for part in sheet.having(*BINDERS) if sheet.meanings[part].unit != "%"]
+            if not parts and not mostly_text(sheet.cells[name]):
+                yield name, replace(meaning, role=Role.OTHER_BINDER), ""
+
+
+def batch_units(sheet: Sheet) -> Iterator[Change]:
+    """Amounts with no unit, or in plain kg, that turn out to fill a cubic metre or yard."""
+    amounts = {}
+    for name, meaning in sheet.meanings.items():
+        if meaning.role not in INGREDIENTS and not meaning.is_activator:
+            continue
+        most = only_numbers(sheet.cells[name]).max()
+        if meaning.role == Role.WATER and meaning.unit == "l/m3":
+            yield name, replace(meaning, unit="kg/m3"), ""
+        elif not meaning.unit and meaning.has("fibre.volume") and 0.1 < most <= 5:
+            yield name, replace(meaning, unit="%"), f"{name!r} is taken to be in %, from its values."
+        # Small numbers with no unit are more likely fractions, percentages or molarities.
+        least = {Role.ADMIXTURE: 0, Role.FIBRE: 5, None: 20}.get(meaning.role, 1)
+        if meaning.unit in ("kg/m3", "lb/yd3", *PER_VOLUME) or (not meaning.unit and not 0 < most <= least):
+            amounts[name] = sheet.meanings[name]
+    bare = [name for name, meaning in amounts.items() if quantity(meaning.unit) != "content"]
+    roles = [meaning.role for meaning in amounts.values()]
+    unit = batch_unit(roles, _amounts(sheet, list(amounts)).to_numpy(dtype=float)) if bare else None
+    if unit and {PER_VOLUME.get(m.unit or "", m.unit) for m in amounts.values()} <= {unit, None}:
+        note = f"From their values, these are taken to be in {unit}: {quoted(bare, 20)}."
+        for name in bare:
+            yield name, replace(amounts[name], unit=unit), note
+
+
+def _is_sum(sheet: Sheet, name: str, parts: list[str]) -> bool:
+    amounts = _amounts(sheet, [name, *parts]).fillna(0)
+    amounts = amounts[amounts.any(axis=1)]
+    agree = np.isclose(amounts[name], amounts[parts].sum(axis=1), rtol=0.01)
+    return agree.sum() > 0.9 * len(amounts)
+
+
+def _amounts(sheet: Sheet, names: list[str]) -> pd.DataFrame:
+    return sheet.cells[names].apply(pd.to_numeric, errors="coerce")

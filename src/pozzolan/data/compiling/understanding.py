@@ -1,0 +1,179 @@
+"""Settling each column's role and unit, from its header, its values and the columns beside it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from pozzolan.data.compiling.amounts import batch_units, counted_once, lone_binder
+from pozzolan.data.compiling.sheet import Change, Sheet
+from pozzolan.data.headers import squeeze
+from pozzolan.data.meaning import AMOUNTS, Meaning, read_header
+from pozzolan.data.reading import Table
+from pozzolan.data.schema import BINDERS, INGREDIENTS, Role
+from pozzolan.data.spec import DataSpec
+from pozzolan.data.units import parse_unit, quantity, split_unit
+from pozzolan.data.values import as_labels, mostly_text, only_numbers
+from pozzolan.errors import PozzolanError
+from pozzolan.wording import quoted
+
+TEST_AGES = (7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
+
+_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?\b|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b")
+_SIZE = re.compile(r"\d\d\s*[x×*х]\s*\d\d")
+
+
+def understand(table: Table, spec: DataSpec) -> Sheet:
+    cells = table.values.set_axis([f"{table.name}:{line}" for line in table.values.index])
+    meanings = {name: read_header(name, parse_unit(table.units.get(name, ""))) for name in cells}
+    sheet = Sheet(table.name, cells, meanings, table.notes)
+    units = {name: parse_unit(unit) or unit for key, unit in spec.units.items() if (name := sheet.find(key))}
+    roles = {name: role for key, role in spec.roles.items() if (name := sheet.find(key))}
+    for name, unit in units.items():
+        meanings[name] = read_header(name, unit)
+    for name, role in roles.items():
+        meanings[name] = replace(meanings[name], role=role, options=())
+    steps = (_by_values, _letters, _abbreviations, _one_age, _strength_ages, _strength_units)
+    notes = []
+    for step in (*steps, counted_once, lone_binder, batch_units):
+        # Each change is made at once, so that a step's later decisions can rest on its earlier ones.
+        for name, new, note in step(sheet):
+            is_overridden = name in (roles if new.unit == meanings[name].unit else units)
+            meanings[name] = replace(new, role=roles.get(name, new.role), unit=units.get(name, new.unit))
+            if note and not is_overridden:
+                notes.append(note)
+    if len(ages := sheet.having(Role.AGE)) > 1:
+        raise PozzolanError(f"{quoted(ages)} are each the age. Under `roles`, make all but one a condition.")
+    return replace(sheet, notes=(*sheet.notes, *dict.fromkeys(notes)))
+
+
+def _by_values(sheet: Sheet) -> Iterator[Change]:
+    """Where the cells show that a header does not mean what it seems to."""
+    for name, meaning in sheet.meanings.items():
+        column, role = sheet.cells[name], meaning.role
+        numbers = only_numbers(column)
+        if mostly_text(column):
+            labels = as_labels(column.dropna().unique())
+            if all(map(_DATE.match, labels)):
+                role, meaning = Role.IDENTIFIER, replace(meaning, tags=meaning.tags | {"note"})
+            elif role in (None, Role.IDENTIFIER) and _are_specimens(labels):
+                role = Role.SPECIMEN
+            elif role in (*INGREDIENTS, Role.WATER_BINDER, Role.AGE):
+                role = Role.CONDITION if role == Role.AGE else None
+            meaning = replace(meaning, options=())
+        elif role is None and not meaning.unit and len(column) >= 10 and _counts_rows(numbers, len(column)):
+            role = Role.IDENTIFIER
+        elif role in (Role.IDENTIFIER, Role.SOURCE) and not meaning.has("identifier", "note"):
+            is_measure = (numbers % 1).any() or (meaning.has("unknown") and (numbers == 0).any())
+            role = None if is_measure else role
+        elif squeeze(split_unit(name)[0]) == "air" and numbers.median() > 100:  # Indonesian for water
+            role, meaning = Role.WATER, replace(meaning, tags=frozenset({"water"}))
+        elif meaning.tags == {"curing"} and not meaning.unit and (numbers == 28).any():
+            role = Role.AGE
+        elif role in INGREDIENTS and role != Role.ADMIXTURE and meaning.has("unknown") and not meaning.unit:
+            role = role if numbers[numbers > 0].median() >= 20 else None
+        yield name, replace(meaning, role=role), ""
+
+
+def _are_specimens(labels: np.ndarray) -> bool:
+    """Whether there are few labels, and most are shapes, or sizes like "150x300"."""
+    shaped = (bool(read_header(text).shape or _SIZE.search(text)) for text in labels)
+    return len(labels) <= 8 and sum(shaped) > len(labels) / 2
+
+
+def _counts_rows(numbers: pd.Series, rows: int) -> bool:
+    return len(numbers) == rows and numbers.iloc[0] in (0, 1) and bool((numbers.diff()[1:] == 1).all())
+
+
+def _letters(sheet: Sheet) -> Iterator[Change]:
+    """C is cement in a table of concretes, but not among columns called A, B and C."""
+    if sheet.having(Role.WATER, Role.WATER_BINDER) and sheet.having(*BINDERS):
+        return
+    for name, meaning in sheet.meanings.items():
+        if re.fullmatch(r"[a-z]\d*", squeeze(name)) and not meaning.has("identifier"):
+            yield name, replace(meaning, role=None, options=()), ""
+
+
+def _abbreviations(sheet: Sheet) -> Iterator[Change]:
+    """FA is fly ash or fine aggregate, and S is slag or sand."""
+    unsettled = sorted(name for name, meaning in sheet.meanings.items() if meaning.options)
+    for name in unsettled:
+        meaning, numbers = sheet.meanings[name], only_numbers(sheet.cells[name])
+        fitting = [role for role in meaning.options if _fits(role, meaning, numbers, sheet)]
+        if len(fitting) > 1:
+            fitting = [role for role in fitting if not sheet.having(role) or role == Role.CONDITION]
+        words = " or ".join(role.replace("_", " ") for role in fitting or meaning.options)
+        if len(fitting) == 1:
+            yield name, replace(meaning, role=fitting[0]), f"{name!r} is read as {words}, from its values."
+        else:
+            yield name, meaning, f"{name!r} could be {words}, so it has no role. Set one under `roles`."
+
+
+def _fits(role: Role, meaning: Meaning, numbers: pd.Series, sheet: Sheet) -> bool:
+    used, kind = numbers[numbers > 0], quantity(meaning.unit)
+    has_age, has_sand = bool(sheet.having(Role.AGE)), bool(sheet.having(Role.FINE_AGGREGATE, Role.AGGREGATE))
+    match role:
+        case Role.AGE:
+            return kind == "time" or (not kind and not has_age and (numbers == 28).mean() > 0.2)
+        case Role.CONDITION:
+            return kind == "temperature" or (not kind and has_age)
+        case _ if kind not in AMOUNTS:
+            return False
+        case Role.FINE_AGGREGATE | Role.AGGREGATE:
+            return used.median() >= 400 and (numbers > 0).mean() > 0.8
+        case Role.FIBRE:
+            return used.max() <= 4 if kind in ("share", None) else bool(sheet.having(Role.SILICA_FUME))
+        case Role.SILICA_FUME:
+            return used.max() > 4 and used.median() < 350
+        case _:
+            is_slight = kind is None and used.max() <= 8
+            return not is_slight and (used.median() < 300 or has_sand)
+
+
+def _one_age(sheet: Sheet) -> Iterator[Change]:
+    def rank(name: str) -> tuple[bool, bool]:
+        return not sheet.meanings[name].has("age"), sheet.meanings[name].unit not in ("days", None)
+
+    for position, name in enumerate(sorted(sheet.having(Role.AGE), key=rank)):
+        meaning = sheet.meanings[name]
+        if position:
+            yield name, replace(meaning, role=Role.CONDITION), ""
+        elif not meaning.unit and only_numbers(sheet.cells[name]).isin(TEST_AGES).any():
+            yield name, replace(meaning, unit="days"), f"{name!r} is taken to be in days, from its values."
+
+
+def _strength_ages(sheet: Sheet) -> Iterator[Change]:
+    """The numbers in "fc7" and "fc28" are ages, but those in "fc1", "fc2" and "fc3" count replicates."""
+    numbered = {}
+    for name, meaning in sheet.meanings.items():
+        stem = split_unit(name)[0]
+        terse = re.fullmatch(r"(?:[rf]|[rf]_)?\d+", stem, re.IGNORECASE) and not meaning.tags - {"unknown"}
+        is_strength = meaning.role == Role.RESULT and meaning.is_strength
+        if meaning.age is None and (is_strength or terse) and (numbers := re.findall(r"\d+", stem)):
+            numbered[name] = int(numbers[0])
+    found = set(numbered.values())
+    are_strengths = 28 in found or any(sheet.meanings[name].is_strength for name in numbered)
+    if are_strengths and found.intersection(TEST_AGES) and not found >= {4, 5, 6}:
+        for name, number in numbered.items():
+            meaning = sheet.meanings[name]
+            if number in (1, 2, 3, *TEST_AGES):
+                tags = meaning.tags - {"unknown"} | {"strength"}
+                yield name, replace(meaning, role=Role.RESULT, tags=tags, age=number), ""
+
+
+def _strength_units(sheet: Sheet) -> Iterator[Change]:
+    strengths = {n: m for n, m in sheet.meanings.items() if m.role == Role.RESULT and m.is_strength}
+    medians = {name: only_numbers(sheet.cells[name]).median() for name in strengths}
+    for name, meaning in strengths.items():
+        if meaning.unit or mostly_text(sheet.cells[name]) or sheet.cells[name].nunique() <= 2:
+            continue
+        alike = {
+            m.unit for n, m in strengths.items() if m.unit and 0.1 < medians[n] / (medians[name] or 1) < 10
+        }
+        least = 1 if meaning.has("other_strength") or (meaning.age or 28) < 28 else 10
+        guess = "MPa" if least <= medians[name] <= 180 else "psi" if 1000 <= medians[name] <= 30000 else None
+        if unit := alike.pop() if len(alike) == 1 else guess:
+            note = f"{name!r} is taken to be in {unit}, from its values."
+            yield name, replace(meaning, unit=unit), note

@@ -1,0 +1,79 @@
+"""A column's cells as numbers or as labels."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from pozzolan.errors import PozzolanError
+
+
+def as_numbers(
+    cells: np.ndarray, column: str, place: Callable[[int], str], missing_words: Iterable[str] = ()
+) -> np.ndarray:
+    """The cells as floats. `place` words where the cell at a position is, for the error about text."""
+    if cells.dtype == object:
+        words = {label_key(word) for word in missing_words}
+        text = is_text(cells)
+        for row in np.flatnonzero(text):
+            if label_key(cells[row]) not in words:
+                raise PozzolanError(
+                    f"{place(row)}, column {column!r}: {cells[row][:60]!r} is not a number. Correct or empty "
+                    "the cell, or list it under missing_words in the recipe."
+                )
+        cells = np.where(text, np.nan, cells)
+    numbers = cells.astype(float)
+    if np.isinf(numbers).any():
+        raise PozzolanError(
+            f"{place(int(np.isinf(numbers).argmax()))}, column {column!r}: the number is infinite."
+        )
+    return numbers
+
+
+def as_labels(cells: np.ndarray) -> np.ndarray:
+    """The cells as text: "3" for 3.0, and "" for a blank."""
+    return np.array([label(cell) for cell in cells.tolist()], dtype=object)
+
+
+def as_positions(labels: np.ndarray, categories: Sequence[str]) -> np.ndarray:
+    """Where each label stands among the categories, whatever its case, or NaN."""
+    positions = {label_key(category): float(position) for position, category in enumerate(categories)}
+    return np.array([positions.get(label_key(text), np.nan) for text in labels], dtype=float)
+
+
+def categories_of(labels: np.ndarray) -> tuple[str, ...]:
+    """The distinct labels, with numbers in their own order. Spellings that differ in case are one."""
+    spellings = {label_key(text): text for text in sorted(set(labels) - {""}, reverse=True)}
+    texts = [spellings[key] for key in sorted(spellings)]
+    order = np.argsort(pd.to_numeric(np.array(texts, dtype=object), errors="coerce"), kind="stable")
+    return tuple(texts[i] for i in order)
+
+
+def only_numbers(column: pd.Series) -> pd.Series:
+    """The numeric cells of a column."""
+    cells = column.to_numpy()
+    return pd.Series(cells[~is_text(cells)], dtype=float).dropna()
+
+
+def mostly_text(column: pd.Series) -> bool:
+    return bool(is_text(column.to_numpy()).sum() > column.count() / 2)
+
+
+def is_text(cells: np.ndarray) -> np.ndarray:
+    if cells.dtype != object:
+        return np.zeros(len(cells), dtype=bool)
+    return np.array([isinstance(cell, str) for cell in cells], dtype=bool)
+
+
+def label(cell: float | str) -> str:
+    if isinstance(cell, str):
+        return " ".join(cell.split())
+    return "" if cell != cell else f"{cell:.15g}"
+
+
+@lru_cache(maxsize=4096)
+def label_key(text: str) -> str:
+    """What is left of a label when its case, spacing and final full stop are set aside."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".") or text

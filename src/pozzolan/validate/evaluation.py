@@ -1,0 +1,161 @@
+"""From a finished search to honest figures, and to the model that is served."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from pozzolan.assess.bootstrap import score_intervals
+from pozzolan.assess.coverage import Coverage, measure_coverage
+from pozzolan.assess.evaluation import Entry, Evaluation, stricter_test
+from pozzolan.assess.held_out import HeldOut
+from pozzolan.assess.importance import ranked
+from pozzolan.assess.metrics import loss_among, score
+from pozzolan.assess.verdict import Diet, reach_verdict
+from pozzolan.data.dataset import Dataset
+from pozzolan.data.folds import Split
+from pozzolan.learn.blend import predictor
+from pozzolan.learn.intervals import Residuals
+from pozzolan.learn.member import Member
+from pozzolan.learn.model import Model
+from pozzolan.search.problem import Problem
+from pozzolan.search.selection import Selection
+from pozzolan.search.tuning import Tuning
+from pozzolan.search.workers import Workers
+from pozzolan.validate.expansions import ALL_ROWS, choose_diet, real_rows
+from pozzolan.validate.fitting import Fitter
+from pozzolan.validate.outer_fold import OuterFold, start_outer_fold
+
+TRAINING_ROWS_SCORED = 5000
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """`model` is the winner on all rows. `by_family` are each family's best, on the rows its search saw."""
+
+    evaluation: Evaluation
+    model: Model
+    by_family: dict[str, Model]
+
+
+def evaluate(
+    problem: Problem,
+    tuning: Tuning,
+    workers: Workers,
+    confidence_level: float,
+    synthetic: dict[str, Dataset],
+    stricter: Mapping[str, Sequence[Split]],
+) -> Evaluated:
+    started = time.perf_counter()
+    data, plan = problem.data, problem.plan
+    fitters = {each.partition: Fitter(problem, workers, each) for each in tuning.selections}
+    diets: dict[str, Diet] = {
+        name: choose_diet(fitter, synthetic) if synthetic else "real" for name, fitter in fitters.items()
+    }
+    last, diet = fitters[plan.served.name], diets[plan.served.name]
+    selection = last.selection
+
+    # With all five folds run, the last search has every row, so its winner need not be fitted twice.
+    has_all_rows = not len(plan.served.test)
+    serving = refitting = last.members(selection.candidates if has_all_rows else (), plan.usable)
+    if diet != "real" or not has_all_rows:
+        extra = None if diet == "real" else synthetic[ALL_ROWS]
+        serving = last.members(selection.weights(), real_rows(diet, plan.usable), extra)
+    testing = [
+        start_outer_fold(fitters[each.name], diets[each.name], synthetic.get(each.name), confidence_level)
+        for each in plan.tested
+    ]
+    testing_harder = {name: last.residuals(splits) for name, splits in stricter.items() if splits}
+    folds = [wait() for wait in testing]
+    members = refitting() if has_all_rows else folds[-1].members
+
+    held_out = _pool(data, folds)
+    test, distances = data.take(held_out.rows), np.concatenate([fold.distances for fold in folds])
+    by_name = {
+        name: np.concatenate([fold.by_name[name] for fold in folds])
+        for name in selection.cv
+        if all(name in fold.by_name for fold in folds)
+    }
+    residuals = tested = Residuals(test.y, held_out.predicted, distances, test.mixes)
+    if not has_all_rows and folds[-1].calibration:
+        residuals = Residuals.pool([tested, folds[-1].calibration])
+    served = {name: member for name, member in serving().items() if name in selection.weights()}
+    model = Model.around(data.take(plan.usable), served, selection.weights())
+    model = model.calibrated(residuals, confidence_level)
+    seen = data.take(plan.served.train)
+    by_diet = {each: np.concatenate([fold.by_diet[each] for fold in folds]) for each in folds[0].by_diet}
+    evaluation = Evaluation(
+        winner=selection.winner,
+        weights=selection.weights(),
+        test=score(test.y, held_out.predicted),
+        test_intervals=score_intervals(test.y, held_out.predicted, test.mixes),
+        baseline=score(test.y, held_out.baseline),
+        leaderboard=_leaderboard(selection, members, seen, test, by_name, folds),
+        training_rows=len(seen),
+        held_out=held_out,
+        confidence_level=confidence_level,
+        coverage=_coverage(test, held_out),
+        stricter={name: stricter_test(wait(), model.intervals) for name, wait in testing_harder.items()},
+        importance=ranked(data.schema, np.mean([fold.importance for fold in folds], axis=0)),
+        verdict=reach_verdict(test, by_diet, diet) if synthetic else None,
+        seconds=time.perf_counter() - started,
+    )
+    rivals = Model.around(seen, members, selection.weights())
+    by_family = {
+        name: rivals.only(name).calibrated(replace(tested, predicted=predicted), confidence_level)
+        for name, predicted in by_name.items()
+        if name in members
+    }
+    return Evaluated(evaluation, model, by_family)
+
+
+def _pool(data: Dataset, folds: Sequence[OuterFold]) -> HeldOut:
+    rows = np.concatenate([fold.rows for fold in folds])
+    bounds = [fold.intervals.around(fold.predicted, fold.distances) for fold in folds if fold.intervals]
+    lower, upper = np.concatenate(bounds, axis=1) if bounds else (None, None)
+    return HeldOut(
+        target=data.schema.target,
+        rows=rows,
+        mixes=data.mixes[rows],
+        measured=data.y[rows],
+        predicted=np.concatenate([fold.predicted for fold in folds]),
+        baseline=np.concatenate([fold.baseline for fold in folds]),
+        flagged=np.concatenate([fold.flagged for fold in folds]),
+        lower=lower,
+        upper=upper,
+    )
+
+
+def _leaderboard(
+    selection: Selection,
+    members: dict[str, Member],
+    train: Dataset,
+    test: Dataset,
+    by_name: dict[str, np.ndarray],
+    folds: Sequence[OuterFold],
+) -> tuple[Entry, ...]:
+    train = train.take(np.random.default_rng(0).permutation(len(train))[:TRAINING_ROWS_SCORED])
+    entries = []
+    for name, predicted in by_name.items():
+        candidate, weights = selection.candidates.get(name), selection.weights(name)
+        entries.append(
+            Entry(
+                family=name,
+                trials=sum(selection.candidates[member].trials for member in weights),
+                settings=candidate.final_settings if candidate else weights,
+                train=score(train.y, predictor(members, weights)(train.X)),
+                cv=selection.cv[name],
+                test=score(test.y, predicted),
+                test_intervals=score_intervals(test.y, predicted, test.mixes),
+                faults=pd.DataFrame([fold.faults[name] for fold in folds]).mean().to_dict(),
+            )
+        )
+    return tuple(sorted(entries, key=lambda entry: loss_among(entry.cv)))
+
+
+def _coverage(test: Dataset, held_out: HeldOut) -> tuple[Coverage, ...]:
+    if held_out.lower is None or held_out.upper is None:
+        return ()
+    return tuple(measure_coverage(test, held_out.predicted, held_out.lower, held_out.upper))

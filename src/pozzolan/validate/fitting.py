@@ -1,0 +1,81 @@
+"""Fitting what a search chose. Every call starts its work and returns a function that waits for it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pozzolan.data.dataset import Dataset
+from pozzolan.data.folds import FOLDS, Partition, Split, deal, splits
+from pozzolan.learn.blend import blend
+from pozzolan.learn.domain import Domain
+from pozzolan.learn.intervals import Residuals
+from pozzolan.learn.member import Member
+from pozzolan.learn.training import Training
+from pozzolan.search.problem import Problem
+from pozzolan.search.selection import Selection
+from pozzolan.search.workers import Workers
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A learner to fit on real `rows` and `extra` synthetic ones. With `predicts`, only answers return."""
+
+    family: str
+    settings: dict[str, Any]
+    rows: np.ndarray
+    extra: Dataset | None = None
+    predicts: np.ndarray | None = None
+
+
+def run_fit(problem: Problem, fit: Fit) -> Member | np.ndarray:
+    data = problem.data.take(fit.rows)
+    training = Training.prepare(data if fit.extra is None else data.join(fit.extra), problem.engineered)
+    member = problem.fit(fit.family, training, fit.settings)
+    return member if fit.predicts is None else member.predict(fit.predicts)
+
+
+@dataclass(frozen=True)
+class Fitter:
+    problem: Problem
+    workers: Workers
+    selection: Selection
+
+    @property
+    def partition(self) -> Partition:
+        return self.problem.partition(self.selection.partition)
+
+    def members(
+        self, names: Iterable[str], rows: np.ndarray, extra: Dataset | None = None
+    ) -> Callable[[], dict[str, Member]]:
+        """The named candidates at their final size."""
+        futures = {}
+        for name in names:
+            candidate = self.selection.candidates[name]
+            fit = Fit(candidate.family, candidate.final_settings, rows, extra)
+            futures[name] = self.workers.submit(run_fit, self.problem, fit)
+        return lambda: {name: future.result() for name, future in futures.items()}
+
+    def predictions(self, split: Split, extra: Dataset | None = None) -> Callable[[], np.ndarray]:
+        """The winner's answers for the held rows of a split, at the size that it was searched with."""
+        weights, futures = self.selection.weights(), []
+        for name in weights:
+            candidate = self.selection.candidates[name]
+            fit = Fit(candidate.family, candidate.settings, split[0], extra, self.problem.data.X[split[1]])
+            futures.append(self.workers.submit(run_fit, self.problem, fit))
+        return lambda: blend([future.result() for future in futures], list(weights.values()))
+
+    def calibration(self) -> Callable[[], Residuals]:
+        """Errors on a fresh split of the training rows. Those of the folds that chose it run small."""
+        rows = self.partition.train
+        folds = deal(self.problem.data.take(rows), FOLDS, self.problem.seed + 1)
+        return self.residuals([(rows[fit], rows[held]) for fit, held in splits(folds)])
+
+    def residuals(self, folds: Sequence[Split]) -> Callable[[], Residuals]:
+        pending = [self.predictions(split) for split in folds]
+        return lambda: Residuals.pool(list(map(self._residuals, folds, pending)))
+
+    def _residuals(self, split: Split, wait: Callable[[], np.ndarray]) -> Residuals:
+        train, test = map(self.problem.data.take, split)
+        return Residuals(test.y, wait(), Domain.fit(train).nearest(test.X)[0], test.mixes)

@@ -1,0 +1,52 @@
+"""Further fits of what a search chose, which only a report needs. Each returns a function that waits."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from pozzolan.assess.evaluation import StricterTest, stricter_test
+from pozzolan.assess.metrics import loss_among
+from pozzolan.assess.strictness import new_base_splits, random_row_splits
+from pozzolan.data.mixes import find_mixes
+from pozzolan.learn.blend import predictor
+from pozzolan.learn.families import FAMILIES
+from pozzolan.learn.member import Member
+from pozzolan.validate.fitting import Fitter
+
+
+def held_out_by_family(fitters: list[Fitter], names: list[str]) -> Callable[[], dict[str, np.ndarray]]:
+    """A version keeps each family's test scores but not its predictions, so those fits are repeated."""
+    data = fitters[0].problem.data
+    if data.schema.target.classes:
+        return dict
+    tested = [fitter for fitter in fitters if len(fitter.partition.test)]
+    pending = [(each, each.members(each.selection.candidates, each.partition.train)) for each in tested]
+
+    def predict(name: str) -> np.ndarray:
+        parts = (
+            predictor(members(), each.selection.weights(name))(data.X[each.partition.test])
+            for each, members in pending
+        )
+        return np.concatenate(list(parts))
+
+    return lambda: {name: predict(name) for name in names}
+
+
+def further_levels(fitter: Fitter, protocol: str) -> Callable[[], dict[str, StricterTest]]:
+    data, seed = fitter.problem.data, fitter.problem.seed
+    if protocol == "random_rows":  # whose table has each row as a mix of its own
+        levels = {"new_base": new_base_splits(replace(data, mixes=find_mixes(data.schema, data.X)), seed)}
+    else:
+        levels = {"random_rows": random_row_splits(data, seed), "new_base": new_base_splits(data, seed)}
+    pending = {name: fitter.residuals(splits) for name, splits in levels.items() if splits}
+    return lambda: {name: stricter_test(wait()) for name, wait in pending.items()}
+
+
+def plain_trees(fitter: Fitter) -> Callable[[], dict[str, Member]]:
+    """On plain columns: the winner's trees split on ratios, and learn only what a trend leaves."""
+    selection = fitter.selection
+    names = [name for name, each in selection.candidates.items() if FAMILIES[each.family].sizes]
+    best = sorted(names, key=lambda name: loss_among(selection.cv[name]))[:1]
+    plain = replace(fitter, problem=replace(fitter.problem, engineered=False))
+    return plain.members(best, plain.problem.plan.usable)

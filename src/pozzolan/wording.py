@@ -1,0 +1,19 @@
+"""Lists as they are written in messages."""
+
+from collections.abc import Iterable
+
+
+def listed(items: Iterable[object], most: int = 5, joined_by: str = "and") -> str:
+    """As in "a, b and c", or with more than `most`, "a, b and 7 more"."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return f" {joined_by} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def quoted(names: Iterable[str], most: int = 8) -> str:
+    return listed(map(repr, names), most)
+
+
+def either(names: Iterable[str], most: int = 30) -> str:
+    return listed(map(repr, names), most, "or")
