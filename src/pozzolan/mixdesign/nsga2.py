@@ -8,6 +8,7 @@ import numpy as np
 from pozzolan.mixdesign.problem import DesignProblem
 
 POPULATION = 300
+BATCH = 1000
 GENERATIONS = 100
 # Each strength and each further model costs a prediction, so more of them get fewer generations.
 FEWEST_GENERATIONS = 40
@@ -44,7 +45,12 @@ def evolve(problem: DesignProblem) -> Population:
 
     tested = model.data.X[model.domain.rows]
     random = space.low + (space.high - space.low) * rng.random((POPULATION, tested.shape[1]))
-    population = _survivors(born(np.concatenate([tested, random])))
+    # Ranking compares every pair, so the many mixes of a large table come in a batch at a time.
+    first = np.concatenate([tested, random])
+    population, *batches = map(born, np.array_split(first, 1 + len(first) // BATCH))
+    population = _survivors(population)
+    for batch in batches:
+        population = _survivors(population.join(batch))
     predictions = len(problem.strengths) + len(problem.sides)
     for _ in range(max(GENERATIONS // predictions, FEWEST_GENERATIONS)):
         population = _survivors(population.join(born(_offspring(population.X, tested, problem, rng))))
