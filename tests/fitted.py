@@ -10,12 +10,14 @@ REGRESSORS = [name for name, family in FAMILIES.items() if family.regresses]
 CLASSIFIERS = [name for name, family in FAMILIES.items() if family.classifies]
 
 
-def fitted(data, *families):
+def fitted(data, *families, size=20):
     """An equal blend. Its intervals come from its training errors, so they are too narrow."""
     training, members = Training.prepare(data), {}
     for name in families:
         family = FAMILIES[name]
-        members[name] = family.fit(training, {**family.starts[0], **({SIZE: 20} if family.sizes else {})}, 0)
+        members[name] = family.fit(
+            training, {**family.starts[0], **({SIZE: size} if family.sizes else {})}, 0
+        )
     model = Model.around(data, members, dict.fromkeys(families, 1 / len(families)))
     distances = model.domain.nearest(data.X)[0]
     return model.calibrated(Residuals(data.y, model.estimate(data.X), distances, data.mixes), 0.9)

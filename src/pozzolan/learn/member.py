@@ -93,4 +93,6 @@ class Member:
             return cls(wrapping, learner)
         if wrapping.library == "pozzolan":
             return cls(wrapping, GaussianProcess.load(folder / "learner.json"))
-        return cls(wrapping, pickle.loads((folder / "learner.pkl").read_bytes()))
+        from pozzolan.learn.pickles import load_learner  # other members need no scikit-learn
+
+        return cls(wrapping, load_learner(folder / "learner.pkl"))
