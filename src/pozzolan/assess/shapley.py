@@ -8,6 +8,7 @@ from pozzolan.learn.model import Model
 from pozzolan.record import Array, Record
 
 BACKGROUND_ROWS = 32
+ROUNDS = 4
 BATCH_ROWS = 50_000
 
 
@@ -68,7 +69,7 @@ def _outputs(model: Model, X: np.ndarray) -> np.ndarray:
 
 
 def _background(model: Model) -> np.ndarray:
-    """Training rows that stand for all: each is the one that best evens out the means and spreads so far."""
+    """Training rows that stand for all: each is the one that best evens out the others' means and spreads."""
     data = model.data
     if len(data) <= BACKGROUND_ROWS:
         return data.X
@@ -76,9 +77,10 @@ def _background(model: Model) -> np.ndarray:
     standard = ((columns - columns.mean(axis=0)) / columns.std(axis=0)).filled(0)
     moments = np.column_stack([standard, np.abs(standard)])
     moments -= moments.mean(axis=0)
-    rows: list[int] = []
-    for _ in range(BACKGROUND_ROWS):
-        misfit = ((moments + moments[rows].sum(axis=0)) ** 2).sum(axis=1)
+    squares, rows = (moments**2).sum(axis=1), list[int]()
+    for _ in range(BACKGROUND_ROWS * ROUNDS):
+        rows = rows[1 - BACKGROUND_ROWS :]  # once there are enough, the earliest is chosen anew
+        misfit = squares + 2 * moments @ moments[rows].sum(axis=0)
         misfit[rows] = np.inf
         rows.append(int(misfit.argmin()))
     return data.X[rows]
