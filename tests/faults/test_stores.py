@@ -16,6 +16,7 @@ from mlflow import MlflowClient
 
 from pozzolan.errors import PozzolanError
 from pozzolan.stages.promote import promote
+from pozzolan.tracking.moves import move
 from pozzolan.tracking.registry import Registry
 from pozzolan.tracking.scratch import PREFIX, scratch
 from pozzolan.tracking.workspace import FORMAT_TAG, Workspace
@@ -175,7 +176,7 @@ def test_a_promotion_is_judged_against_one_that_came_in_between(folder, monkeypa
 
     def overtaken(registry, version):
         if version.number == 2:
-            registry.move(registry.find("m/4"), "Production", {})
+            move(registry, registry.find("m/4"), "Production", {})
         return files(registry, version)
 
     monkeypatch.setattr(Registry, "files", overtaken)

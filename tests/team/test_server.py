@@ -107,11 +107,11 @@ def test_moves_from_two_machines_at_once_leave_one_version_in_production(team, t
 
     def move(registry, version):
         together.wait()
-        registry.move(version, "Production", {})
+        move(registry, version, "Production", {})
 
     for _ in range(8):
         for version in versions:
-            registries[0].move(version, "Staging", {})
+            move(registries[0], version, "Staging", {})
         with ThreadPoolExecutor(2) as threads:
             list(threads.map(move, registries, versions))
         (serving,) = (each for each in registries[0].versions("m") if each.stage == "Production")

@@ -1,17 +1,14 @@
 """Find the inputs that were worked out from others, such as w/c, total binder or a fibre's aspect ratio."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from graphlib import TopologicalSorter
 from itertools import combinations, permutations
 
 import numpy as np
 
-from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role, Schema
-
-# The columns that are added up. No columns stand for the number 1.
-Term = tuple[int, ...]
+from pozzolan.data.formula import Formula, Term, add_up, evaluate, named_totals
+from pozzolan.data.schema import BINDERS, INGREDIENTS, Schema
 
 _LONGEST_RUN = 8
 _PROBES = 5
@@ -22,52 +19,6 @@ _FEWEST_VALUES = 3
 _MOST_BASES = 80
 _CHECKED_ROWS = 2000
 _MOST_DECIMALS = 10
-_TOTALS = {
-    "binder": BINDERS,
-    "powder": (*BINDERS, Role.FILLER),
-    "coarse aggregate": (Role.COARSE_AGGREGATE,),
-    "fine aggregate": (Role.FINE_AGGREGATE,),
-    "aggregate": AGGREGATES,
-    "all ingredients": INGREDIENTS,
-}
-
-
-@dataclass(frozen=True)
-class Formula:
-    """`column = scale * top * factor / bottom`, rounded as the real column is. The top may have `weights`."""
-
-    column: int
-    terms: tuple[Term, Term, Term]
-    scale: float
-    decimals: int
-    weights: tuple[float, ...] = ()
-
-    @property
-    def sources(self) -> set[int]:
-        return set().union(*self.terms)
-
-    def apply(self, X: np.ndarray) -> None:
-        """A row keeps its value where the formula has none, as when a source is missing."""
-        unscaled = X[:, self.terms[0]] @ self.weights if self.weights else _evaluate(self.terms, X)
-        values = (self.scale * unscaled).round(self.decimals)
-        X[:, self.column] = np.where(np.isfinite(values), values, X[:, self.column])
-
-    def is_broken(self, X: np.ndarray) -> np.ndarray:
-        """The rows whose value is further from the formula's than rounding explains."""
-        self.apply(expected := X.copy())
-        given, worked_out = X[:, self.column], expected[:, self.column]
-        return abs(given - worked_out) > 1.1 * 10.0**-self.decimals + 0.01 * abs(worked_out)
-
-    def words(self, schema: Schema) -> str:
-        if self.weights:
-            return "a sum over the ingredients"
-        names = _totals(schema)
-        top, factor, bottom = (
-            names.get(term) or " + ".join(repr(schema.inputs[i].name) for i in term) for term in self.terms
-        )
-        if factor or bottom:
-            top, bottom = (f"({text})" if "' + " in text else text for text in (top, bottom))
-        return top + (factor and f" × {factor}") + (bottom and f" / {bottom}")
 
 
 def decimals(values: np.ndarray) -> int:
@@ -85,13 +36,13 @@ def find_formulas(schema: Schema, X: np.ndarray) -> list[Formula]:
     for column in sorted(numeric, key=lambda i: (schema.inputs[i].role in INGREDIENTS, -i)):
         barred = _dependants(column, found)
         bases = [i for i in numeric if i not in barred]
-        if column != schema.age and (best := formula(schema, X, column, bases)):
+        if column != schema.age and (best := find_formula(schema, X, column, bases)):
             found[column] = best
     order = TopologicalSorter({column: sorted(each.sources) for column, each in found.items()})
     return [found[column] for column in order.static_order() if column in found]
 
 
-def formula(schema: Schema, X: np.ndarray, column: int, bases: Sequence[int]) -> Formula | None:
+def find_formula(schema: Schema, X: np.ndarray, column: int, bases: Sequence[int]) -> Formula | None:
     """How a column follows from the `bases`, if it does so to within its rounding."""
     bases = sorted([i for i in bases if i != column][:_MOST_BASES])
     rows = np.argsort(X[:, column], kind="stable")[: np.count_nonzero(~np.isnan(X[:, column]))]
@@ -103,7 +54,7 @@ def formula(schema: Schema, X: np.ndarray, column: int, bases: Sequence[int]) ->
     # The column's own rounding, and a little for its sources', but never much of its size or its range.
     most = min(0.05 * np.median(abs(actual[actual != 0])), 0.1 * np.ptp(actual))
     slack = np.minimum(0.6 * 10.0**-places + 0.005 * abs(actual), most)
-    totals = [term for term in _totals(schema) if set(term) <= set(bases)]
+    totals = [term for term in named_totals(schema) if set(term) <= set(bases)]
     sums = [term for term in _sums(schema) if set(term) <= set(bases) and term not in totals]
     terms = [(), *((i,) for i in bases), *totals, *sums]
     shapes = _shapes(len(bases), len(totals), len(terms))
@@ -115,12 +66,6 @@ def formula(schema: Schema, X: np.ndarray, column: int, bases: Sequence[int]) ->
 
 def _numeric(schema: Schema) -> list[int]:
     return [i for i, column in enumerate(schema.inputs) if not column.categories]
-
-
-def _totals(schema: Schema) -> dict[Term, str]:
-    """The sums that have a name. Of two names for one sum, the first is kept."""
-    named = {tuple(schema.positions(*roles)): name for name, roles in reversed(_TOTALS.items())}
-    return {term: name for term, name in named.items() if len(term) > 1}
 
 
 def _sums(schema: Schema) -> list[Term]:
@@ -168,7 +113,7 @@ def _best(
     actual = X[:, column]
     holding = []
     for shape in shapes:
-        unscaled = _evaluate(shape, X)
+        unscaled = evaluate(shape, X)
         telling = np.flatnonzero(np.isfinite(unscaled) & ((unscaled != 0) | (actual != 0)))
         rows = telling[np.unique(unscaled[telling] + 1j * actual[telling], return_index=True)[1]]
         with np.errstate(divide="ignore"):
@@ -193,7 +138,7 @@ def _shortlist(
     distinct = present[np.unique(X[present, column], return_index=True)[1]]
     rows = distinct[np.linspace(0, len(distinct) - 1, _PROBES).round().astype(int)]
     probes, actual = X[rows], X[rows, column]
-    top, factor, bottom = np.array([_total(term, probes) for term in terms])[shapes.T]
+    top, factor, bottom = np.array([add_up(term, probes) for term in terms])[shapes.T]
     with np.errstate(all="ignore"):
         unscaled = top * factor / bottom
         scale = np.sort(actual / unscaled, axis=1)[:, [_PROBES // 2]]
@@ -202,13 +147,3 @@ def _shortlist(
     close = np.flatnonzero(errors <= 2)
     for a, b, c in shapes[close[np.argsort(errors[close].round(6), kind="stable")[:_SHORTLIST]]]:
         yield terms[a], terms[b], terms[c]
-
-
-def _total(term: Term, X: np.ndarray) -> np.ndarray:
-    return X[:, term].sum(axis=1) if term else np.ones(len(X))
-
-
-def _evaluate(terms: tuple[Term, Term, Term], X: np.ndarray) -> np.ndarray:
-    top, factor, bottom = (_total(term, X) for term in terms)
-    with np.errstate(all="ignore"):
-        return top * factor / bottom

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.clusters import cluster, components, number_rows
-from pozzolan.data.derived import formula
+from pozzolan.data.derived import find_formula
 from pozzolan.data.folds import FOLDS
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Role, Schema
 from pozzolan.data.units import convert, quantity
@@ -48,7 +48,7 @@ def _defining(schema: Schema, X: np.ndarray) -> list[int]:
     bases = amounts + schema.positions(Role.AGE)
     for i, column in enumerate(schema.inputs):
         is_open = column.role in (None, Role.WATER_BINDER) and not column.categories
-        if amounts and is_open and i not in spare and formula(schema, X, i, bases):
+        if amounts and is_open and i not in spare and find_formula(schema, X, i, bases):
             spare.add(i)
     return [i for i in schema.composition if i not in spare]
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 from pozzolan.data.conform import conform
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.derived import Formula, find_formulas
+from pozzolan.data.derived import find_formulas
+from pozzolan.data.formula import Formula
 from pozzolan.data.reading import Table, from_frame
 from pozzolan.data.schema import Schema
 from pozzolan.learn.blend import predictor

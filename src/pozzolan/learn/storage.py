@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.derived import Formula
+from pozzolan.data.formula import Formula
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.domain import Domain
 from pozzolan.learn.intervals import Intervals

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.dataset import decode
-from pozzolan.data.derived import Formula
+from pozzolan.data.formula import Formula
 from pozzolan.data.materials import kind_of
 from pozzolan.data.schema import BINDERS, Column, Role
 from pozzolan.errors import PozzolanError

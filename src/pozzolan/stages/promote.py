@@ -4,7 +4,8 @@ from pozzolan.assess.evaluation import Evaluation
 from pozzolan.assess.gates import fails_against_baseline, fails_against_production
 from pozzolan.assess.held_out import HeldOut
 from pozzolan.errors import PozzolanError
-from pozzolan.tracking.registry import RESULTS, WAS_PRODUCTION, Registry, Stage, Version
+from pozzolan.tracking.moves import WAS_PRODUCTION, move
+from pozzolan.tracking.registry import RESULTS, Registry, Stage, Version
 from pozzolan.tracking.workspace import Workspace
 
 
@@ -20,7 +21,7 @@ def promote(
     with workspace.lock("registry"):
         version = registry.find(name, "latest") if number is None else registry.find(f"{name}/{number}")
         if stage == "Staging":
-            return registry.move(version, stage, {})
+            return move(registry, version, stage, {})
         if version.tags.get("protocol") != "unseen_mix":
             raise PozzolanError(
                 f"{version} fails the protocol gate: it was not scored on unseen mixes, so its error on a "
@@ -31,7 +32,7 @@ def promote(
             raise PozzolanError(
                 f"{version} is not promoted: {'; and '.join(failures)}. --force overrides this."
             )
-        moved = registry.move(version, stage, {"forced_past": "; ".join(failures)} if failures else {})
+        moved = move(registry, version, stage, {"forced_past": "; ".join(failures)} if failures else {})
         if moved.stage != stage:
             raise PozzolanError(f"{moved} is not promoted: someone promoted another at the same moment.")
         return moved

@@ -4,6 +4,7 @@ from pozzolan.errors import PozzolanError
 from pozzolan.stages.job import Job
 from pozzolan.stages.promote import promote
 from pozzolan.stages.provenance import provenance_of, tags_of
+from pozzolan.tracking.moves import move
 from pozzolan.tracking.packaging import discard_half_logged, log_model, model_hash
 from pozzolan.tracking.registry import Registry, Version
 from pozzolan.tracking.scratch import scratch
@@ -17,7 +18,7 @@ def register_stage(job: Job) -> Version:
     version = registry.made_by(name, job.run, digest) or _add(job, registry, digest)
     with job.workspace.lock("registry"):
         if version.stage != "Production":
-            version = registry.move(version, "Staging", {})
+            version = move(registry, version, "Staging", {})
     if job.recipe.registry.promote:
         try:
             version = promote(job.workspace, name, version.number)

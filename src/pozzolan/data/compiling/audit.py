@@ -10,7 +10,7 @@ from pozzolan.data.clusters import number_rows
 from pozzolan.data.compiling.batches import volumes
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.derived import formula
+from pozzolan.data.derived import find_formula
 from pozzolan.data.inspection import LISTED_ROWS, Finding
 from pozzolan.data.meaning import read_header
 from pozzolan.data.outliers import grubbs_outliers
@@ -194,7 +194,7 @@ def _inputs(data: Dataset) -> Iterator[Flag]:
         if column.categories:
             continue
         if column.role in (None, Role.WATER_BINDER):
-            if found := formula(schema, data.X, i, bases):
+            if found := find_formula(schema, data.X, i, bases):
                 yield Flag("derived", f"{column.name!r} follows from {found.words(schema)}.")
             else:
                 bases.append(i)
