@@ -7,6 +7,9 @@ import numpy as np
 from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role, Schema
 from pozzolan.record import Array, Record
 
+ROUNDING = 0.003  # a total or ratio that varies by less than this share of itself was held fixed
+REACH = 0.5  # of a feature's tested range
+
 
 class Term(Record):
     """One feature: a sum of inputs, perhaps over another sum, or a flag for a category or a gap.
@@ -33,28 +36,38 @@ class Term(Record):
 
 
 class Features(Record):
-    """Terms, standardised on training rows. A gap takes the training mean."""
+    """Terms, standardised on training rows. A gap takes the training mean.
+
+    Engineered features stop at `bounds`, some way beyond what was tested. A slope that is followed further,
+    to a typing error or to quite another concrete, gives absurd answers.
+    """
 
     terms: tuple[Term, ...]
     mean: Array
     sd: Array
     engineered: bool = False
+    bounds: Array | None = None
 
     @classmethod
     def fit(cls, schema: Schema, X: np.ndarray, engineered: bool) -> Self:
-        terms = (*_columns(schema, engineered), *(_ratios(schema) + _gaps(X) if engineered else ()))
+        terms = _columns(schema, engineered)
+        if engineered:
+            terms += [term for term in _ratios(schema) if _varies(term.compute(X))] + _gaps(X)
         values = np.ma.masked_invalid([term.compute(X) for term in terms])
         sd = values.std(axis=1).filled(0)
-        return cls(
-            terms=terms,
-            mean=values.mean(axis=1).filled(0),
-            sd=np.where(sd > 1e-12, sd, 1),
-            engineered=engineered,
+        features = cls(terms=tuple(terms), mean=values.mean(axis=1).filled(0), sd=np.where(sd > 1e-12, sd, 1))
+        if not engineered:
+            return features
+        F = features.transform(X)
+        reach = REACH * np.ptp(F, axis=0)
+        return features.replace(
+            engineered=True, bounds=np.array([F.min(axis=0) - reach, F.max(axis=0) + reach])
         )
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         values = np.column_stack([term.compute(X) for term in self.terms])
-        return np.nan_to_num((values - self.mean) / self.sd)
+        F = np.nan_to_num((values - self.mean) / self.sd)
+        return F if self.bounds is None else F.clip(*self.bounds, out=F)
 
     def column_of(self, position: int | None) -> int | None:
         """Where the feature stands that is this numeric input alone."""
@@ -85,6 +98,12 @@ def _ratios(schema: Schema) -> list[Term]:
     terms = [Term(over=over, under=under) for over, under in ratios if over and under and over != under]
     totals = dict.fromkeys([binder, amounts(*INGREDIENTS)])
     return terms + [Term(over=total) for total in totals if len(total) > 1]
+
+
+def _varies(values: np.ndarray) -> bool:
+    """Standardising would blow up mere rounding, as in a series whose binder is always 407.00 or 407.01."""
+    known = values[np.isfinite(values)]
+    return bool(len(known) and known.std() > ROUNDING * abs(known.mean()))
 
 
 def _gaps(X: np.ndarray) -> list[Term]:
