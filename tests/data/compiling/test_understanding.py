@@ -35,6 +35,16 @@ def test_a_table_is_understood_in_any_language(headers):
     assert (schema.target.unit, schema.target.is_strength) == ("MPa", True)
 
 
+def test_recycled_sand_does_not_make_fa_fly_ash():
+    frame = mixes().rename(columns={SAND: "FA"}).assign(RFA=np.repeat([0, 60, 120], 30))
+    assert roles(compiled(frame))["FA"] == "fine_aggregate"
+
+
+def test_of_two_columns_called_fa_the_heavier_is_the_sand():
+    frame = mixes().rename(columns={SAND: "FA.1"}).assign(FA=np.repeat([330, 380], 45))
+    assert [roles(compiled(frame))[name] for name in ("FA", "FA.1")] == ["fly_ash", "fine_aggregate"]
+
+
 def test_values_and_neighbours_say_what_fa_is():
     assert roles(compiled(mixes().rename(columns={SAND: "FA", GRAVEL: "CA"})))["FA"] == "fine_aggregate"
     assert roles(compiled(mixes().rename(columns={SLAG: "FA"})))["FA"] == "fly_ash"

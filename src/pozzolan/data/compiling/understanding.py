@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,7 @@ def understand(table: Table, spec: DataSpec) -> Sheet:
             if note and not is_overridden:
                 notes.append(note)
     if len(ages := sheet.having(Role.AGE)) > 1:
-        raise PozzolanError(f"{quoted(ages)} are each the age. Under `roles`, make all but one a condition.")
+        raise PozzolanError(f"{quoted(ages)} are each the age. With --role, make all but one a condition.")
     return replace(sheet, notes=(*sheet.notes, *dict.fromkeys(notes)))
 
 
@@ -99,21 +100,27 @@ def _letters(sheet: Sheet) -> Iterator[Change]:
 def _abbreviations(sheet: Sheet) -> Iterator[Change]:
     """FA is fly ash or fine aggregate, and S is slag or sand."""
     unsettled = sorted(name for name, meaning in sheet.meanings.items() if meaning.options)
-    for name in unsettled:
-        meaning, numbers = sheet.meanings[name], only_numbers(sheet.cells[name])
+    # The first pass may find the sand, which tells the second what the other FA is.
+    for is_last, name in product((False, True), unsettled):
+        if (meaning := sheet.meanings[name]).role:
+            continue
+        numbers = only_numbers(sheet.cells[name])
         fitting = [role for role in meaning.options if _fits(role, meaning, numbers, sheet)]
         if len(fitting) > 1:
             fitting = [role for role in fitting if not sheet.having(role) or role == Role.CONDITION]
         words = " or ".join(role.replace("_", " ") for role in fitting or meaning.options)
         if len(fitting) == 1:
             yield name, replace(meaning, role=fitting[0]), f"{name!r} is read as {words}, from its values."
-        else:
-            yield name, meaning, f"{name!r} could be {words}, so it has no role. Set one under `roles`."
+        elif is_last:
+            yield name, meaning, f"{name!r} could be {words}, so it has no role. --role gives it one."
 
 
 def _fits(role: Role, meaning: Meaning, numbers: pd.Series, sheet: Sheet) -> bool:
     used, kind = numbers[numbers > 0], quantity(meaning.unit)
-    has_age, has_sand = bool(sheet.having(Role.AGE)), bool(sheet.having(Role.FINE_AGGREGATE, Role.AGGREGATE))
+    has_age = bool(sheet.having(Role.AGE))
+    # Recycled sand replaces a part of the natural sand, which must then be another column.
+    sands = (sheet.meanings[name] for name in sheet.having(Role.FINE_AGGREGATE, Role.AGGREGATE))
+    has_sand = any(not sand.has("recycled") for sand in sands)
     match role:
         case Role.AGE:
             return kind == "time" or (not kind and not has_age and (numbers == 28).mean() > 0.2)
