@@ -260,3 +260,10 @@ def test_bounds_under_the_least_tested_dose():
     dear_slag = {"cement": 0.1, "slag": 5, "sand": 0.02, "gravel": 0.02}
     assert design(plain(), 30, limits={"slag": "1:"}, prices=dear_slag)[SLAG].min() >= 40
     assert not design(plain(), 30, limits={"slag": ":20"})[SLAG].any()
+
+
+def test_a_mass_with_no_role_is_never_left_out_of_the_volume():
+    amounts = np.random.default_rng(0).integers(20, 60, len(TABLE) // 3).repeat(3)
+    model = fit(TABLE.assign(**{"MA (kg/m3)": amounts, SAND: TABLE[SAND] - amounts}))
+    with pytest.raises(PozzolanError, match=r"MA \(kg/m3\) has no carbon factor.*--role"):
+        design(model, 40)

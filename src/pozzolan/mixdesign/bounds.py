@@ -112,6 +112,8 @@ def _readings(parts: Ingredients) -> Iterator[str]:
 def _leave_out(column: Column, low: float, limit: Span | None) -> str:
     lack = f"{column.name} has no carbon factor or specific gravity"
     remedy = f'put `"{column.name}": {{co2: ..., specific_gravity: ...}}` in a file for --materials'
+    if column.role is None:
+        remedy += ", or train again with its --role"
     if low > 0 or (limit and limit.high > 0):
         raise PozzolanError(f"{lack}, and the mix needs it: {remedy}.")
     return f"{lack}, so it is left out. To use it, {remedy}."

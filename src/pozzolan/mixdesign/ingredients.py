@@ -1,5 +1,6 @@
 """A model's columns as masses in a cubic metre, and the volume, carbon and cost that follow."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -14,6 +15,7 @@ from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign.request import position_of
 
 LITRES_PER_KG_IN_OZ_PER_CWT = 0.0295735 / 45.359237
+_UNRECOGNISED = {"unknown", "abbreviated", "recycled"}
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Ingredients:
     each: tuple[Ingredient, ...]
 
     @classmethod
-    def of(cls, schema: Schema, own: Materials) -> Self:
+    def of(cls, schema: Schema, own: Materials, derived: Container[int] = ()) -> Self:
         """`own` entries, by kind of material or by column, stand over the defaults."""
         kinds = read_materials()
         named: dict[int, Material] = {}
@@ -56,7 +58,7 @@ class Ingredients:
                 named[position] = material.over(named.get(position, Material()))
         found = []
         for i, column in enumerate(schema.inputs):
-            if i in named or _is_amount(schema, column):
+            if i in named or (_is_amount(schema, column) and (column.role or i not in derived)):
                 material = named.get(i, Material()).over(kinds.get(kind_of(column) or "", Material()))
                 found.append(_weigh(i, column, material))
         ingredients = cls(tuple(found))
@@ -116,7 +118,9 @@ def _is_amount(schema: Schema, column: Column) -> bool:
     if column.role == Role.WATER_BINDER:  # it gives the water only where no column does
         return not schema.positions(Role.WATER) and column == schema.inputs[schema.positions(column.role)[0]]
     if column.role is None:
-        return quantity(column.unit) == "content" and read_header(column.name).is_activator
+        # A mass that is not recognised still fills volume. One that names a material with a role is a total.
+        meaning = read_header(column.name)
+        return quantity(column.unit) == "content" and (meaning.is_activator or meaning.tags <= _UNRECOGNISED)
     # A share of an aggregate or a filler describes another column's mass, as "recycled aggregate (%)" does.
     is_part = column.unit == "%" and column.role not in (*BINDERS, Role.WATER, Role.ADMIXTURE, Role.FIBRE)
     return column.role in INGREDIENTS and not is_part

@@ -65,7 +65,7 @@ class DesignProblem:
                     f"Designing needs models of numbers, and {each.schema.target.name!r} is a class."
                 )
         data = model.data
-        parts = Ingredients.of(data.schema, materials)
+        parts = Ingredients.of(data.schema, materials, [formula.column for formula in model.formulas])
         limits = code_limits(data, request, read_limits(data, request))
         space, notes = build_space(model, parts, limits, request)
         strengths, strength_notes = requirements.strengths(data, request, space)
