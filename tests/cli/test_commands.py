@@ -97,6 +97,14 @@ def test_evaluate_sets_aside_the_mixes_that_were_trained_on(workspace, pozzolan)
     assert "trained on" in pozzolan("evaluate", "mixes", "mixes.xlsx", code=2).err
 
 
+def test_evaluate_sets_aside_new_batches_of_a_design_that_was_trained_on(workspace, pozzolan):
+    MIXES.assign(Design=[f"D{row // 6}" for row in MIXES.index]).to_csv("plant.csv", index=False)
+    pozzolan("train", "plant.csv", "--mix", "Design", *QUICK)
+    NEW.assign(DESIGN=["d7"] * 9 + ["D900"] * 15 + ["D901"] * 12).to_csv("later.csv", index=False)
+    result = json.loads(pozzolan("evaluate", "plant", "later.csv", "--json").out)
+    assert (result["rows"], result["mixes"], result["seen_rows"]) == (27, 2, 9)
+
+
 def test_compare_shows_the_leaderboard_the_versions_and_a_link(workspace, pozzolan):
     pozzolan("promote", "mixes/1")
     shown = pozzolan("compare").out

@@ -43,7 +43,7 @@ class Dataset:
     @property
     def digest(self) -> str:
         """Changes whenever anything that a model could learn from does."""
-        schema = self.schema.model_dump_json(exclude={"left_out"}).encode()
+        schema = self.schema.model_dump_json(include={"inputs", "target", "missing_words"}).encode()
         arrays = b"".join(array.tobytes() for array in (self.X, self.y, self.mixes))
         return hashlib.sha256(schema + arrays).hexdigest()[:16]
 

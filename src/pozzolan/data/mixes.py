@@ -10,6 +10,7 @@ from pozzolan.data.derived import find_formula
 from pozzolan.data.folds import FOLDS
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Role, Schema
 from pozzolan.data.units import convert, quantity
+from pozzolan.data.values import label_key
 
 SAME_MASS = 1 + 1e-6  # kg/m3
 
@@ -74,8 +75,8 @@ def _following_age(schema: Schema, X: np.ndarray, cells: dict[int, np.ndarray]) 
 
 
 def _join(mixes: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    texts = np.asarray(labels).astype(str)
-    named = ~np.isin(texts, ("", "nan", "None"))
+    texts = np.array([label_key(str(label)) for label in labels], dtype=object)
+    named = ~np.isin(texts, ("", "nan", "none"))
     count = len(mixes)
     return components(2 * count, mixes[named], count + number_rows(texts[named]))[mixes]
 

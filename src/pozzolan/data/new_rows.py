@@ -6,9 +6,11 @@ import numpy as np
 
 from pozzolan.data.conform import conform, measured
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.matching import find_column
 from pozzolan.data.mixes import find_mixes
 from pozzolan.data.reading import Table
-from pozzolan.data.schema import Schema
+from pozzolan.data.schema import Column, Schema
+from pozzolan.data.values import as_labels, as_positions
 
 
 class NewRows(NamedTuple):
@@ -24,7 +26,16 @@ def read_new_rows(table: Table, schema: Schema, earlier: Dataset) -> NewRows:
     (X, warnings), y = conform(table, schema), measured(table, schema)
     known = ~np.isnan(y)
     X, y = X[known], y[known].astype(earlier.y.dtype)
-    trained, mixes = np.split(find_mixes(earlier.schema, np.vstack([earlier.X, X])), [len(earlier)])
+    labels = _mix_labels(table, schema)[known]
+    together = find_mixes(earlier.schema, np.vstack([earlier.X, X]), np.r_[[""] * len(earlier), labels])
+    trained, mixes = np.split(together, [len(earlier)])
+    seen = np.isin(mixes, np.r_[trained, mixes[~np.isnan(as_positions(labels, schema.mix_labels))]])
     origins = np.array([f"{table.name}:{row}" for row in table.values.index[known]], dtype=object)
     data = Dataset(earlier.schema, X, y, mixes, np.full(len(y), "", dtype=object), origins)
-    return NewRows(data, np.isin(mixes, trained), warnings[known])
+    return NewRows(data, seen, warnings[known])
+
+
+def _mix_labels(table: Table, schema: Schema) -> np.ndarray:
+    """Blank unless training joined rows by a label, and this table has that column too."""
+    match = find_column(table, Column(name=schema.mix_column)) if schema.mix_column else None
+    return as_labels(table.values[match.header].to_numpy()) if match else np.full(len(table.values), "")

@@ -107,12 +107,14 @@ class Target(Record):
 
 
 class Schema(Record):
-    """`left_out` are the training files' other columns."""
+    """`left_out` are the training files' other columns. `mix_labels` are those met in `mix_column`."""
 
     inputs: tuple[Column, ...]
     target: Target
     missing_words: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
+    mix_column: str | None = None
+    mix_labels: tuple[str, ...] = ()
 
     @property
     def names(self) -> list[str]:

@@ -61,12 +61,19 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     if target.conversion and target.conversion.column:
         ignored[target.conversion.column] = "was used to convert the strengths to cylinders"
     inputs, X, notes = _read_inputs(sheet, ignored, spec)
+    mix_column = sheet.find(spec.mix)
+    labels = sheet.labels(mix_column)
     schema = Schema(
-        inputs=inputs, target=target, missing_words=spec.missing_words, left_out=tuple(sorted(ignored))
+        inputs=inputs,
+        target=target,
+        missing_words=spec.missing_words,
+        left_out=tuple(sorted(ignored)),
+        mix_column=mix_column,
+        mix_labels=tuple(sorted(set(labels) - {""})),
     )
     source = sheet.find(spec.source) or _source(sheet, spec)
     origins = sheet.cells.index.to_numpy(dtype=object)
-    mixes = find_mixes(schema, X, sheet.labels(sheet.find(spec.mix)) if spec.mix else None)
+    mixes = find_mixes(schema, X, labels if mix_column else None)
     y = measured.astype(np.int64) if target.classes else measured
     data = Dataset(schema, X, y, mixes, sheet.labels(source), origins)
 
