@@ -95,3 +95,10 @@ def test_grubbs_test_rejects_only_the_stray_value():
 def test_grubbs_critical_value_for_ten_results_is_2_29(last, rejected):
     y = np.array([*range(1, 10), last])
     assert ((last - y.mean()) / y.std(ddof=1) > 2.29) == rejected == grubbs_outliers(y)[-1]
+
+
+def test_an_input_that_lost_its_decimal_mark_is_pointed_out():
+    doses = np.linspace(1, 9, 30).round(1)
+    doses[4] = 320
+    [finding] = findings(compiled(mixes().assign(Dose=doses.repeat(3))), "stray")
+    assert (finding.rows, finding.excluded) == (("a.csv:13", "a.csv:14", "a.csv:15"), False)

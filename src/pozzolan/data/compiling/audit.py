@@ -20,6 +20,7 @@ from pozzolan.data.units import convert, convertible, quantity
 SEVERAL_TIMES = 3
 CONFLICT = 0.25  # of the mean. Results of one concrete seldom range over more than a tenth.
 FALL = 0.1
+STRAY = 5
 VOLUME = 0.1
 GIVES_AWAY = 0.98
 STRONGEST_MPA = 400
@@ -193,6 +194,9 @@ def _inputs(data: Dataset) -> Iterator[Flag]:
             continue
         if column.categories:
             continue
+        if column.role != Role.AGE:
+            message = f"{column.name!r} is over {STRAY} times its other values, as if mistyped."
+            yield Flag("stray", message, _strays(values))
         if column.role in (None, Role.WATER_BINDER):
             if found := find_formula(schema, data.X, i, bases):
                 yield Flag("derived", f"{column.name!r} follows from {found.words(schema)}.")
@@ -204,3 +208,9 @@ def _inputs(data: Dataset) -> Iterator[Flag]:
                 f"{column.name!r} all but gives the target (r = {r:.3f}). If it is a result, --ignore it."
             )
             yield Flag("gives_away", message)
+
+
+def _strays(values: np.ndarray) -> np.ndarray:
+    """The rows with the largest value, if it stands far above many others."""
+    levels = np.unique(values[values > 0])
+    return values == (levels[-1] if len(levels) >= 5 and levels[-1] > STRAY * levels[-2] else np.nan)
