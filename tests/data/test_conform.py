@@ -56,7 +56,7 @@ def test_blanks_predict_with_a_warning():
     frame.loc[1, [SLAG, WATER]] = np.nan
     values, warnings = conformed(frame)
     assert values[1, 1] == 0 and np.isnan(values[1, 2])
-    assert list(warnings) == ["", f"{SLAG} is blank, taken as 0; {WATER} is blank, taken as missing", ""]
+    assert list(warnings) == ["", f"{SLAG} is blank, taken as 0. {WATER} is blank, taken as missing. ", ""]
 
 
 @pytest.mark.parametrize("code", [-1, -999])
@@ -73,7 +73,7 @@ def test_an_unseen_category_is_named():
     schema = compiled(mixes(4).assign(**{"Fibre type": ["Hooked"] * 6 + ["Crimped"] * 6})).dataset.schema
     values, warnings = conformed(mixes(1).assign(**{"Fibre type": ["HOOKED", "Twisted", None]}), schema)
     assert np.array_equal(values[:, -1], [1, np.nan, np.nan], equal_nan=True)
-    assert list(warnings[:2]) == ["", "Fibre type 'Twisted' was not seen in training"]
+    assert list(warnings[:2]) == ["", "Fibre type 'Twisted' was not seen in training. "]
 
 
 def test_measured_classes():

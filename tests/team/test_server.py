@@ -17,6 +17,7 @@ from sqlalchemy import create_engine, make_url
 import pozzolan
 from pozzolan.errors import PozzolanError
 from pozzolan.stages.listener import Listener
+from pozzolan.tracking.moves import move
 from pozzolan.tracking.registry import Registry
 from pozzolan.tracking.workspace import Workspace
 from tests.cli.conftest import pozzolan as command  # noqa: F401
@@ -105,7 +106,7 @@ def test_moves_from_two_machines_at_once_leave_one_version_in_production(team, t
     registries, together = [Registry(Workspace(tmp_path / name)) for name in "ab"], Barrier(2)
     versions = registries[0].versions("m")
 
-    def move(registry, version):
+    def move_at_once(registry, version):
         together.wait()
         move(registry, version, "Production", {})
 
@@ -113,7 +114,7 @@ def test_moves_from_two_machines_at_once_leave_one_version_in_production(team, t
         for version in versions:
             move(registries[0], version, "Staging", {})
         with ThreadPoolExecutor(2) as threads:
-            list(threads.map(move, registries, versions))
+            list(threads.map(move_at_once, registries, versions))
         (serving,) = (each for each in registries[0].versions("m") if each.stage == "Production")
         assert Workspace().client.get_registered_model("m").aliases == {"champion": str(serving.number)}
 

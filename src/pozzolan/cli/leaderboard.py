@@ -37,6 +37,8 @@ def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
         rest = ", ".join(f"{LABELS[name]} {scores[name]:.3g}" for name in others if name in scores)
         return f"On {where}: {LABELS[loss]} {cell(scores[loss])}{unit} ({span(intervals.get(loss))}), {rest}."
 
+    if evaluation.test != evaluation.winning_entry.test:
+        print("  Each outer fold chose for itself, and the figure below is of those choices.")
     tested = f"{len(set(held_out.mixes))} {LEVELS[protocol]}"
     print(sentence(tested, evaluation.test, evaluation.test_intervals))
     if evaluation.coverage:

@@ -27,7 +27,7 @@ def conform(table: Table, schema: Schema) -> tuple[np.ndarray, np.ndarray]:
     warnings = np.full(len(cells), "", dtype=object)
 
     def warn(rows: np.ndarray, text: str | np.ndarray) -> None:
-        warnings[rows] += np.where(warnings[rows] == "", "", "; ").astype(object) + text
+        warnings[rows] += text + ". "
 
     for i, (column, match) in enumerate(zip(schema.inputs, matches, strict=True)):
         own = cells[:, match.position] if match else np.full(len(cells), np.nan)

@@ -59,10 +59,7 @@ class Model:
         table = from_frame(mixes) if isinstance(mixes, pd.DataFrame) else mixes
         X, warnings = conform(table, self.schema)
         answers = self.answer(X)
-        answers["warning"] = np.array(
-            [f"{first} {second}".strip() for first, second in zip(warnings, answers["warning"], strict=True)],
-            dtype=object,
-        )
+        answers["warning"] = np.array([text.strip() for text in warnings + answers["warning"]], dtype=object)
         return pd.DataFrame(answers, mixes.index if isinstance(mixes, pd.DataFrame) else table.values.index)
 
     def answer(self, X: np.ndarray) -> dict[str, np.ndarray]:

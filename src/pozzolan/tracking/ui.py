@@ -15,6 +15,7 @@ def run_ui(workspace: Workspace, host: str, port: int) -> NoReturn:
     settings = {
         "MLFLOW_BACKEND_STORE_URI": workspace.tracking_uri,
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # GenAI workers, a gigabyte that nothing here uses
+        "PYTHONWARNINGS": "ignore",  # about MLflow's own libraries, which the user cannot mend
     }
     os.chdir(workspace.root)
     os.execve(sys.executable, command, os.environ | settings)

@@ -76,7 +76,7 @@ def test_different_additions_are_not_taken_for_one():
 
 
 def test_units_that_cannot_be_converted_stop_the_merge():
-    with pytest.raises(PozzolanError, match=r"'Slag \(%\)' of b.csv is in %.*`units`"):
+    with pytest.raises(PozzolanError, match=r"'Slag \(%\)' of b.csv is in %.*--unit"):
         compiled(mixes(), mixes().rename(columns={SLAG: "Slag (%)"}))
 
 

@@ -81,7 +81,7 @@ def _append(first: Sheet, other: Sheet, spec: DataSpec) -> Sheet:
             if not convertible(theirs.unit, ours.unit):
                 raise PozzolanError(
                     f"{name!r} of {other.name} is in {theirs.unit}, which cannot be converted to the "
-                    f"{ours.unit} of {own!r}. Correct it under `units`, or leave it out with --ignore."
+                    f"{ours.unit} of {own!r}. Correct it with --unit, or leave it out with --ignore."
                 )
             numbers = other.numbers(name, spec.missing_words)
             is_code = (numbers < 0) & (ours.role != Role.CONDITION)  # or else a slip, but no measurement
