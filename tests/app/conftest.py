@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager
 
 import pytest
@@ -49,14 +50,24 @@ def serving():
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         command = [sys.executable, "-c", WATCHED, "app", "--port", str(port)]
-        with subprocess.Popen(
-            command, cwd=folder, env=os.environ | environment, stdout=subprocess.PIPE, text=True
-        ) as server:
+        with (
+            tempfile.TemporaryFile("w+") as log,
+            subprocess.Popen(
+                command,
+                cwd=folder,
+                env=os.environ | environment,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            ) as server,
+        ):
             try:
                 yield re.match(r"Pozzolan is at (http://[\d.:]+)", server.stdout.readline())[1]
             finally:
                 server.terminate()
             assert "Reached for" not in server.stdout.read()
+            log.seek(0)
+            assert "Traceback" not in (noise := log.read()), noise
 
     return serve
 

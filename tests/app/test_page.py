@@ -138,3 +138,14 @@ def test_a_first_model_is_trained_behind_a_password(page, serving, tmp_path):
         page.get_by_role("tab", name="Predict").click()
         expect(page.locator("#answer")).to_contain_text("90% interval")
     assert pozzolan.load("lab", tmp_path).schema.inputs[1].role == "slag"
+
+
+def test_a_ratio_is_worked_out_from_the_typed_masses():
+    from pozzolan.app.predict_tab import answer
+
+    table = concretes().to_frame()
+    y = table.pop(SCHEMA.target.name)
+    table["w/c"] = (table["Water (kg/m3)"] / table["Cement (kg/m3)"]).round(2)
+    model = pozzolan.PozzolanRegressor(families=["linear"], trials=1).fit(table, y).model_
+    stale = answer(model, [*table.iloc[0, :-1], 0.9])
+    assert stale == answer(model, list(table.iloc[0])) and "Do not rely" not in stale

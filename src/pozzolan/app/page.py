@@ -26,7 +26,9 @@ def build_page(desk: Desk) -> gr.Blocks:
         def arrive() -> dict:
             choices = desk.choices()
             return {
-                chosen: gr.update(choices=choices, value=choices[0][1] if choices else ""),
+                chosen: gr.update(
+                    choices=choices or [("None yet", "")], value=choices[0][1] if choices else ""
+                ),
                 tabs: gr.update(selected="Predict" if choices else "Train"),
             }
 

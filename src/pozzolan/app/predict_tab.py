@@ -12,8 +12,10 @@ from pozzolan.app.markup import NOTHING, paragraph, picture, reporting
 from pozzolan.assess.shapley import explain
 from pozzolan.data.conform import conform
 from pozzolan.data.dataset import decode
+from pozzolan.data.formula import Formula
 from pozzolan.data.meaning import read_header
 from pozzolan.data.reading import Table, from_frame
+from pozzolan.data.schema import INGREDIENTS
 from pozzolan.data.units import convert, quantity
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
@@ -102,7 +104,18 @@ def _strength_class(model: Model, row: pd.Series) -> list[str]:
 
 
 def _mix(model: Model, values: Any) -> Table:
-    return from_frame(pd.DataFrame([values], columns=model.schema.names), "This mix")
+    """With the inputs that follow from others, such as w/c, worked out and not typed."""
+    typed = pd.DataFrame([values], columns=model.schema.names)
+    if formulas := _worked_out(model):
+        X = conform(from_frame(typed, "This mix"), model.schema)[0]
+        for formula in formulas:
+            formula.apply(X)
+            typed[model.schema.names[formula.column]] = X[:, formula.column]
+    return from_frame(typed, "This mix")
+
+
+def _worked_out(model: Model) -> list[Formula]:
+    return [each for each in model.formulas if model.schema.inputs[each.column].role not in INGREDIENTS]
 
 
 def _typical(model: Model) -> list[Any]:
@@ -126,4 +139,7 @@ def _field(model: Model, position: int, value: Any) -> gr.Number | gr.Dropdown:
     low, high = model.domain.low[position], model.domain.high[position]
     step = 1 if high - low > 20 else 10 ** np.floor(np.log10((high - low) / 10 or 1))
     info = f"Tested: {low:.5g} to {high:.5g}"
-    return gr.Number(value, label=label, info=info, step=step, interactive=True, min_width=140)
+    is_typed = all(formula.column != position for formula in _worked_out(model))
+    return gr.Number(
+        value, label=label, info=info, step=step, interactive=True, visible=is_typed, min_width=140
+    )
