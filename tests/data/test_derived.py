@@ -1,8 +1,12 @@
+from itertools import product
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from pozzolan.data.derived import find_formulas
 from tests.data.synthesis.tables import with_column
+from tests.data.tables import compiled
 from tests.simulated import concretes
 
 REAL = concretes()
@@ -62,3 +66,24 @@ def test_a_weighted_sum_is_found_and_can_be_worked_out_again():
     formula.apply(mix)
     assert mix[0, 6] == pytest.approx(233, abs=0.1)
     assert formula.words(data.schema) == "a sum over the ingredients"
+
+
+def test_a_share_of_few_rounded_values_is_found_in_a_central_composite_design():
+    star = 2.8 * np.vstack([np.eye(5), -np.eye(5)])
+    levels = np.vstack([list(product((-1, 1), repeat=5)), star]).T
+    binder, ash, fume, ratio, dose = (
+        centre + step * level
+        for (centre, step), level in zip(
+            [(500, 18), (20, 3.6), (5, 1.775), (0.38, 0.02), (1.25, 0.09)], levels, strict=True
+        )
+    )
+    shares = {"Cement": 100 - ash - 3 * fume, "Fly ash": ash, "Limestone": 2 * fume, "Silica fume": fume}
+    masses = {
+        name: binder * share / 100 for name, share in (shares | {"Water": 100 * ratio, "SP": dose}).items()
+    }
+    masses["Sand"] = masses["Gravel"] = 1325 * (1 - binder / 2900 - masses["Water"] / 1000)
+    frame = pd.DataFrame({"Total binder": binder} | masses).round(1).add_suffix(" (kg/m3)")
+    ratios = {"W/B": ratio.round(2), "FA/B (%)": ash.round(), "SP/B (%)": dose.round(3)}
+    rounded = {"LS/B (%)": (2 * fume).round(), "SF/B (%)": fume.round()}
+    data = compiled(frame.assign(**ratios, **rounded, fc=20 / ratio + fume)).dataset
+    assert set(rounded) <= {data.schema.names[each.column] for each in find_formulas(data.schema, data.X)}

@@ -122,9 +122,10 @@ def _best(
             continue
         for is_round, scale in ((True, 10.0 ** round(np.log10(fitted))), (False, fitted)):
             share = np.mean(abs(scale * unscaled[rows] - actual[rows]) <= slack[rows])
-            # A fitted scale can match one more value by chance.
-            if share >= _AGREEMENT and len(rows) >= _FEWEST_VALUES + 2 * (not is_round):
-                merit = (share, is_round, -sum(map(len, shape)))
+            # With a fitted scale, the longer a formula is, the more values it can match by chance.
+            length = sum(map(len, shape))
+            if share >= _AGREEMENT and len(rows) >= _FEWEST_VALUES + (0 if is_round else max(2, length)):
+                merit = (share, is_round, -length)
                 holding.append((merit, Formula(column, shape, scale, places)))
     return max(holding, key=lambda pair: pair[0])[1] if holding else None
 
@@ -145,5 +146,7 @@ def _shortlist(
         errors = np.sort(abs(scale * unscaled - actual) / slack[rows], axis=1)[:, -2]
     # The scale carries one row's rounding into the others, hence twice the slack.
     close = np.flatnonzero(errors <= 2)
-    for a, b, c in shapes[close[np.argsort(errors[close].round(6), kind="stable")[:_SHORTLIST]]]:
+    # A column of few values fits many formulas by chance, but seldom with a scale of 1 or 100.
+    is_odd = abs((np.log10(abs(scale[close, 0]) + 1e-99) + 0.5) % 1 - 0.5) > 0.02
+    for a, b, c in shapes[close[np.lexsort((errors[close].round(6), is_odd))[:_SHORTLIST]]]:
         yield terms[a], terms[b], terms[c]

@@ -10,7 +10,7 @@ from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role, Schema
 Term = tuple[int, ...]
 _TOTALS = {
     "binder": BINDERS,
-    "powder": (*BINDERS, Role.FILLER),
+    "binder + filler": (*BINDERS, Role.FILLER),
     "coarse aggregate": (Role.COARSE_AGGREGATE,),
     "fine aggregate": (Role.FINE_AGGREGATE,),
     "aggregate": AGGREGATES,
@@ -52,7 +52,7 @@ class Formula:
             names.get(term) or " + ".join(repr(schema.inputs[i].name) for i in term) for term in self.terms
         )
         if factor or bottom:
-            top, bottom = (f"({text})" if "' + " in text else text for text in (top, bottom))
+            top, bottom = (f"({text})" if " + " in text else text for text in (top, bottom))
         return top + (factor and f" × {factor}") + (bottom and f" / {bottom}")
 
 

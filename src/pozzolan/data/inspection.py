@@ -97,7 +97,7 @@ def _statistics(values: np.ndarray) -> dict[str, float]:
     known = values[~np.isnan(values)]
     if not len(known):
         return {}
-    sd = known.std(ddof=1) if len(known) > 1 else 0
+    sd = known.std(ddof=1) if np.ptp(known) else 0
     return {
         "min": float(known.min()),
         "mean": float(known.mean()),

@@ -21,7 +21,9 @@ KINDS: dict[Role | None, str] = {
     Role.AGGREGATE: "coarse_aggregate",
     Role.FIBRE: "steel_fibre",
 }
-_NOT_STEEL = re.compile(r"poly|(?<![a-z])(?:ppf?|pva|pe)(?![a-z])|basalt|glass|carbon|nylon|synth|sisal|jute")
+_NOT_STEEL = re.compile(
+    r"poly|(?<![a-z])(?:ppf?|pva|pe)(?:fib|(?![a-z]))|basalt|glass|carbon|nylon|synth|sisal|jute"
+)
 
 
 class Material(Record):

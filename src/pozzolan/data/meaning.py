@@ -58,6 +58,11 @@ class Meaning:
         return self.tags == {"activator"}
 
     @property
+    def is_unrecognised_mass(self) -> bool:
+        """It fills volume all the same. A mass with no role that names a material is a total."""
+        return quantity(self.unit) == "content" and self.tags <= {"unknown", "abbreviated", "recycled"}
+
+    @property
     def is_strength(self) -> bool:
         if self.has("deviation", "ratio", "result.elasticity", "result.nondestructive"):
             return False

@@ -13,6 +13,7 @@ from pozzolan.data.units import convert, quantity
 from pozzolan.data.values import label_key
 
 SAME_MASS = 1 + 1e-6  # kg/m3
+WOBBLE = 0.01  # of a column's range
 
 
 def find_mixes(schema: Schema, X: np.ndarray, labels: np.ndarray | None = None) -> np.ndarray:
@@ -28,6 +29,8 @@ def find_mixes(schema: Schema, X: np.ndarray, labels: np.ndarray | None = None) 
     weighed = [i for i in columns if _is_mass(schema, i)]
     cells = {i: _cell_hashes(schema, X, i) for i in columns}
     for i in _following_age(schema, X, cells):
+        del cells[i]
+    for i in _varying_within_mixes(schema, X, cells):
         del cells[i]
     nothing = np.zeros(len(X), dtype=np.uint64)
     exact = number_rows(nothing, *(cells[i] for i in cells if i not in weighed))
@@ -72,6 +75,27 @@ def _following_age(schema: Schema, X: np.ndarray, cells: dict[int, np.ndarray]) 
         if aged.mean() > 0.25 and np.mean((within[aged] - 1) / (without[aged] - 1)) < 0.4:
             following.append(i)
     return following
+
+
+def _varying_within_mixes(schema: Schema, X: np.ndarray, cells: dict[int, np.ndarray]) -> list[int]:
+    """Columns with no role that would part rows with the same masses, though nobody chose their values.
+
+    One only wobbles, as a share does that was worked out for each row. Another is new in nearly every row,
+    as a measurement is.
+    """
+    masses = [i for i in cells if _is_mass(schema, i)]
+    suspects = [i for i in cells if not (schema.inputs[i].role or schema.inputs[i].categories or i in masses)]
+    if len(masses) < 3:
+        return []
+    together, varying = np.sum([cells[i] for i in cells if i not in suspects], axis=0), []
+    for i in suspects:
+        values = pd.Series(X[:, i])
+        alike = values.groupby(together)
+        wobbles = (alike.max() - alike.min()).max() <= WOBBLE * (values.max() - values.min())
+        is_measured = values.nunique() >= max(20, 0.8 * len(values)) and alike.ngroups >= len(values) / 4
+        if (wobbles or is_measured) and alike.nunique().max() > 1:
+            varying.append(i)
+    return varying
 
 
 def _join(mixes: np.ndarray, labels: np.ndarray) -> np.ndarray:

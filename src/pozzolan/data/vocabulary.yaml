@@ -52,7 +52,7 @@ admixture.plasticizer: >-
   감수제, روان کننده, ملدن, superplast, plastifica
 admixture.air: air entraining, air entrainer, aea, ae, incorporador de ar, luftporenbildner, 引气剂, ae剤
 admixture.viscosity: vma, viscosity modifying, viscosity modifier, viscosity agent
-admixture.setting: retarder, accelerator, retardador, acelerador, verzögerer, 缓凝剂
+admixture.setting: retarder, accelerator, expansion agent, retardador, acelerador, verzögerer, 缓凝剂
 fine_aggregate: >-
   sand, sands, fine aggregate, fine agg, fagg, limestone fine aggregate, nfa, rfa, frca, msand, rs,
   silica sand, quartz sand, limestone sand, slag sand, copper slag, quarry dust, stone dust, crusher dust,
@@ -131,8 +131,10 @@ curing: >-
   عمل آوری, معالجة
 condition: >-
   condition, exposure, environment, cycles, freeze thaw, immersion, heating, cooling, oven, steam,
-  loading rate, strain rate, ciclos, 循环, heat
-condition.temperature: temperature, temp, temperatur, sıcaklı, температур, 温度, 水温, 온도, دما, دمای, حرارة
+  loading rate, strain rate, holding time, soaking time, co2 concentration, chloride concentration,
+  ciclos, 循环, heat
+condition.temperature: >-
+  air temperature, temperature, temp, temperatur, sıcaklı, температур, 温度, 水温, 온도, دما, دمای, حرارة
 condition.humidity: humidity, rh, umidade, humedad, humidité, feuchte, umidità, nem, влажност, 湿度, 습도, رطوبت
 condition.crack: >-
   crack, fissura, fisura, grieta, fissure, riss, rissbreite, fessura, çatlak, трещин, 裂缝, ひび割れ, 균열, ترک
@@ -167,11 +169,11 @@ count: number of, no of, número de, nombre de, anzahl
 
 # Results
 compressive: >-
-  compressive, compression, comp, compr, crushing strength, fc, fck, fcm, fcu, fcy, fcj, fcs, fpc, f c, cs,
+  residual compressive, compressive, compression, comp, compr, crushing strength, fc, fck, fcm, fcu, fcy, fcj, fcs, fpc, f c, cs,
   ccs, ucs, rc, csmpa, compressão, compresión, druckfestigkeit, basınç, сжати, rсж, 抗压, 抗壓, 圧縮, 압축, فشاری,
   ضغط, انضغاط, kuat tekan, ściskanie, druksterkte
 strength: >-
-  strength, strenght, strgth, strngth, str, resistance, resistência, festigkeit, resistenza, dayanım,
+  residual strength, strength, strenght, strgth, strngth, str, resistance, resistência, festigkeit, resistenza, dayanım,
   mukavemet, прочност, 强度, 強度, 강도, مقاومت, مقاومة, wytrzymałość, sterkte, cường độ
 other_strength: >-
   tensile, splitting, split, flexural, flexure, bending, rupture, shear, bond, ft, fct, fsp, fst, fts, sts,
@@ -182,7 +184,8 @@ result: >-
   result, results, permeability, porosity, shrinkage, creep, chloride, rcpt, carbonation, sorptivity,
   resistivity, conductivity, toughness, strain, load, force, setting, bleeding, segregation, v funnel,
   l box, j ring, t50, t500, vebe, viscosity, yield stress, compaction factor, compacting factor,
-  air content, air, mass loss, weight loss, healing, healed, measurements, replicates, resultado,
+  diffusion, migration, dnssm, drcm, coulomb, penetration, expansion, fracture energy, crack number,
+  crack count, number of cracks, crack spacing, air content, air, mass loss, weight loss, healing, healed, measurements, replicates, resultado,
   porosidade, carga, charge, bruchlast, luftgehalt, нагрузка, 含气量, 荷载, 空気量, 공기량
 result.slump: >-
   slump, flow, spread, workability, abatimento, asentamiento, revenimiento, affaissement, étalement,

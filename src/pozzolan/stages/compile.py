@@ -55,5 +55,5 @@ def _understood(inspection: Inspection) -> Iterator[str]:
         yield f"Not an input: {ignored}"
     findings = inspection.findings
     yield from (str(each) for each in findings if each.excluded or not each.rows)
-    if kept := [f"{each.kind} ({each.count})" for each in findings if each.rows and not each.excluded]:
-        yield f"Rows that the audit flags but keeps: {', '.join(kept)}. `pozzolan inspect` lists them."
+    if kept := dict.fromkeys(each.kind for each in findings if each.rows and not each.excluded):
+        yield f"The audit flags some rows but keeps them ({', '.join(kept)}). `pozzolan inspect` lists them."

@@ -13,7 +13,19 @@ from pozzolan.data.gathering import lengthen
 from pozzolan.data.reading import from_frame, read_table
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
-from tests.data.tables import AGE, CEMENT, SLAG, STRENGTH, WATER, compiled, findings, ignored, mixes, roles
+from tests.data.tables import (
+    AGE,
+    CEMENT,
+    GRAVEL,
+    SLAG,
+    STRENGTH,
+    WATER,
+    compiled,
+    findings,
+    ignored,
+    mixes,
+    roles,
+)
 
 
 def test_a_file_becomes_a_dataset_that_remembers_its_lines(tmp_path):
@@ -168,3 +180,35 @@ def test_mixes_are_those_of_the_panel(mirror, name):
     path = mirror.parent / "panel" / f"{name}.csv"
     found = compile_files(DataSpec(files=(path.name,)), path.parent).dataset.mixes
     assert np.array_equal(pd.factorize(found)[0], pd.factorize(pd.read_csv(path).mix)[0])
+
+
+def test_a_share_that_wobbles_does_not_split_a_mix():
+    frame = mixes(ages=(28, 28))
+    frame["Rubber (kg/m3)"] = np.repeat(np.arange(30) * 5 + 10, 2)
+    frame["rubber_pct"] = (np.sqrt(frame["Rubber (kg/m3)"]) + np.tile([0, 0.02], 30)).round(2)
+    assert compiled(frame).inspection.mixes == 30
+
+
+def test_an_unknown_measurement_does_not_split_a_mix_but_a_chosen_level_does():
+    frame = mixes(ages=(28, 28))
+    measured = compiled(frame.assign(Da=np.random.default_rng(0).uniform(1, 30, 60).round(2)))
+    assert measured.inspection.mixes == 30
+    assert "--ignore" in findings(measured, "measured")[0].message
+    assert compiled(frame.assign(Sieve=np.tile([10, 20], 30))).inspection.mixes == 60
+
+
+def test_flags_and_fractions_are_not_amounts():
+    frame = mixes().assign(Has_SF=np.repeat([0, 1], 45), Clinker=np.repeat([0.35, 0.8, 1], 30))
+    assert [roles(compiled(frame))[name] for name in ("Has_SF", "Clinker")] == [None, None]
+
+
+def test_a_heated_strength_is_the_target_and_other_results_are_left_out():
+    frame = mixes().rename(columns={STRENGTH: "Residual compressive strength (MPa)"})
+    others = {"%No": range(1, 91), "Crack number": 3, "Diffusion coefficient": 7.5}
+    result = compiled(frame.assign(**others, **{"Holding time (h)": np.tile([1, 2], 45)}))
+    assert result.inspection.target.name == "Residual compressive strength (MPa)"
+    assert (set(ignored(result)), roles(result)["Holding time (h)"]) == (set(others), "condition")
+
+
+def test_the_volume_is_not_judged_without_an_unrecognised_mass():
+    assert not findings(compiled(mixes().rename(columns={GRAVEL: "OPS (kg/m3)"})), "volume")

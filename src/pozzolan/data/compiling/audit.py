@@ -167,6 +167,9 @@ def _batches(data: Dataset) -> Iterator[Flag]:
     roles = [column.role for column in weighed.values()]
     if not all(set(roles).intersection(needed) for needed in (BINDERS, AGGREGATES, (Role.WATER, None))):
         return
+    plain = (column for column in data.schema.inputs if not column.role)
+    if any(read_header(column.name, column.unit).is_unrecognised_mass for column in plain):
+        return
     masses = np.column_stack([convert(data.X[:, i], column.unit, "kg/m3") for i, column in weighed.items()])
     known = ~np.isnan(masses[:, [role in (*BINDERS, *AGGREGATES, Role.WATER) for role in roles]]).any(axis=1)
     volume = np.where(known, volumes(roles, masses), np.nan)
@@ -202,6 +205,9 @@ def _inputs(data: Dataset) -> Iterator[Flag]:
                 yield Flag("derived", f"{column.name!r} follows from {found.words(schema)}.")
             else:
                 bases.append(i)
+                if column.role is None and _looks_measured(data, values):
+                    message = "differs between rows of one mix. If it is a result, --ignore it."
+                    yield Flag("measured", f"{column.name!r} {message}")
         varies = known.sum() >= 10 and np.ptp(values[known]) > 0 and np.ptp(data.y[known]) > 0
         if varies and abs(r := np.corrcoef(values[known], data.y[known])[0, 1]) > GIVES_AWAY:
             message = (
@@ -214,3 +220,8 @@ def _strays(values: np.ndarray) -> np.ndarray:
     """The rows with the largest value, if it stands far above many others."""
     levels = np.unique(values[values > 0])
     return values == (levels[-1] if len(levels) >= 5 and levels[-1] > STRAY * levels[-2] else np.nan)
+
+
+def _looks_measured(data: Dataset, values: np.ndarray) -> bool:
+    """Whether a column takes a new value in nearly every row, and so several within a mix."""
+    return len(np.unique(values)) >= 0.8 * len(data) > data.mix_count

@@ -36,10 +36,12 @@ def reasons_to_ignore(sheet: Sheet, spec: DataSpec) -> dict[str, str]:
         reason = chosen.get(name) or (EMPTY if not column.count() else None)
         if not reason and name not in asked:
             reason = _reason(meaning, sheet.meanings[sheet.target], has_amounts=bool(numeric))
-            levels = column.nunique()
-            is_label = levels > MOST_CATEGORIES or (levels > FEW_LEVELS and levels >= 0.8 * recipes)
+            levels, is_type = column.nunique(), meaning.has("type")
+            is_label = levels > MOST_CATEGORIES or (
+                levels > FEW_LEVELS and levels >= 0.8 * recipes and not is_type
+            )
             if not reason and name not in trusted and is_label and mostly_text(column):
-                reason = f"is text with {levels} different values, like an identifier"
+                reason = f"is text with {levels} different values, like an identifier (--input would use it)"
         if reason:
             reasons[name] = reason
     return reasons
@@ -58,7 +60,7 @@ def _reason(meaning: Meaning, target: Meaning, has_amounts: bool) -> str | None:
         return "is a calculated result"
     if meaning.has("replicate"):
         return "is a replicate of a result"
-    if meaning.tags - {"mean"} == target.tags - {"mean"} and meaning.age == target.age:
+    if target.is_strength and meaning.tags - {"mean"} == target.tags - {"mean"} and meaning.age == target.age:
         return "repeats the target"
     if meaning.has("result.nondestructive") and not has_amounts:
         return None  # a table of soundings alone is there to predict from them

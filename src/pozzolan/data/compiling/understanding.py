@@ -52,6 +52,7 @@ def understand(table: Table, spec: DataSpec) -> Sheet:
 
 def _by_values(sheet: Sheet) -> Iterator[Change]:
     """Where the cells show that a header does not mean what it seems to."""
+    has_masses = any(only_numbers(sheet.cells[name]).max() > 20 for name in sheet.having(*BINDERS))
     for name, meaning in sheet.meanings.items():
         column, role = sheet.cells[name], meaning.role
         numbers = only_numbers(column)
@@ -64,7 +65,7 @@ def _by_values(sheet: Sheet) -> Iterator[Change]:
             elif role in (*INGREDIENTS, Role.WATER_BINDER, Role.AGE):
                 role = Role.CONDITION if role == Role.AGE else None
             meaning = replace(meaning, options=())
-        elif role is None and not meaning.unit and len(column) >= 10 and _counts_rows(numbers, len(column)):
+        elif role is None and (not meaning.unit or meaning.has("identifier")) and _counts_rows(column):
             role = Role.IDENTIFIER
         elif role in (Role.IDENTIFIER, Role.SOURCE) and not meaning.has("identifier", "note"):
             is_measure = (numbers % 1).any() or (meaning.has("unknown") and (numbers == 0).any())
@@ -73,9 +74,18 @@ def _by_values(sheet: Sheet) -> Iterator[Change]:
             role, meaning = Role.WATER, replace(meaning, tags=frozenset({"water"}))
         elif meaning.tags == {"curing"} and not meaning.unit and (numbers == 28).any():
             role = Role.AGE
+        elif has_masses and _is_flag_or_fraction(meaning, numbers):
+            role, meaning = None, replace(meaning, options=(), tags=meaning.tags | {"ratio"})
         elif role in INGREDIENTS and role != Role.ADMIXTURE and meaning.has("unknown") and not meaning.unit:
             role = role if numbers[numbers > 0].median() >= 20 else None
         yield name, replace(meaning, role=role), ""
+
+
+def _is_flag_or_fraction(meaning: Meaning, numbers: pd.Series) -> bool:
+    """Such as `Has_SF` or a clinker content of 0.8. An admixture or a fibre may really be that little."""
+    if meaning.unit or not (meaning.role in INGREDIENTS or meaning.options) or not 0 < numbers.max() <= 1:
+        return False
+    return bool(numbers.isin((0, 1)).all()) or meaning.role not in (None, Role.ADMIXTURE, Role.FIBRE)
 
 
 def _are_specimens(labels: np.ndarray) -> bool:
@@ -84,8 +94,13 @@ def _are_specimens(labels: np.ndarray) -> bool:
     return len(labels) <= 8 and sum(shaped) > len(labels) / 2
 
 
-def _counts_rows(numbers: pd.Series, rows: int) -> bool:
-    return len(numbers) == rows and numbers.iloc[0] in (0, 1) and bool((numbers.diff()[1:] == 1).all())
+def _counts_rows(column: pd.Series) -> bool:
+    numbers = only_numbers(column)
+    return (
+        len(numbers) == len(column) >= 10
+        and numbers.iloc[0] in (0, 1)
+        and bool((numbers.diff()[1:] == 1).all())
+    )
 
 
 def _letters(sheet: Sheet) -> Iterator[Change]:
