@@ -267,3 +267,16 @@ def test_a_mass_with_no_role_is_never_left_out_of_the_volume():
     model = fit(TABLE.assign(**{"MA (kg/m3)": amounts, SAND: TABLE[SAND] - amounts}))
     with pytest.raises(PozzolanError, match=r"MA \(kg/m3\) has no carbon factor.*--role"):
         design(model, 40)
+
+
+def test_a_percentage_moves_with_the_mass_that_it_describes():
+    wobble = np.random.default_rng(0).normal(1, 0.03, len(TABLE) // 3).repeat(3)
+    mixes = design(fit(TABLE.assign(**{"Swap (%)": (TABLE[SLAG] / 4 * wobble).round(1)})), 40)
+    assert mixes[SLAG].nunique() > 1
+    np.testing.assert_allclose(mixes["Swap (%)"], mixes[SLAG] / 4, rtol=0.02)
+
+
+def test_an_ingredient_is_present_just_when_the_input_that_describes_it_is():
+    model = fit(TABLE.assign(**{"Blaine (m2/kg)": np.where(TABLE[SLAG] > 0, 420, 0)}))
+    assert (design(model, 35, limits={"Blaine": 420})[SLAG] >= 40).all()
+    assert (design(model, 35, limits={"Blaine": 0})[SLAG] == 0).all()

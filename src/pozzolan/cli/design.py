@@ -97,7 +97,7 @@ def design(
         for title, table in tables.items():
             print(f"\n{title}\n")
             show_table(list(table), table.itertuples(index=False))
-    if output:  # so that the table carries it when it is saved apart from the notes
+    if output and not sys.stdout.isatty():  # a table that is saved apart from the notes still carries it
         print(f"\n{design_tables.caution(found)}")
 
 

@@ -1,28 +1,30 @@
 """Working out the space of mixes from the tested ones and the user's limits, and saying what was assumed."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from pozzolan.data.dataset import decode
-from pozzolan.data.formula import Formula
 from pozzolan.data.materials import kind_of
-from pozzolan.data.schema import BINDERS, Column, Role
+from pozzolan.data.schema import Column
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
+from pozzolan.mixdesign.followers import follow_the_masses
 from pozzolan.mixdesign.ingredients import Ingredients
 from pozzolan.mixdesign.limits import air_column
 from pozzolan.mixdesign.precedent import kindred, usual_row, volume_to_fill
 from pozzolan.mixdesign.request import Request, Span
 from pozzolan.mixdesign.space import Space
+from pozzolan.wording import quoted
 
 
 def build_space(
     model: Model, parts: Ingredients, limits: dict[int, Span], request: Request
 ) -> tuple[Space, list[str]]:
     data, schema, rows = model.data, model.schema, pd.DataFrame(model.data.X)
-    formulas = tuple(_formulas(model, parts))
+    formulas = tuple(follow_the_masses(model, parts))
     derived = [formula.column for formula in formulas]
     low, high = rows.min().to_numpy(copy=True), rows.max().to_numpy(copy=True)
     # About three significant figures: whole kilograms of cement, and tenths or hundredths of an admixture.
@@ -50,7 +52,12 @@ def build_space(
         if i not in limits and high[i] > 0 and not (kin.X[:, i] > 0).any():
             high[i] = low[i] = 0
             notes.append(f"{schema.names[i]} is left out, as it is from every tested mix of this kind.")
-    notes += [f"{schema.names[each.column]} is worked out as {each.words(schema)}." for each in formulas]
+    for i, j in _companions(data.X, parts, low == high):
+        if j not in limits and i not in derived and not schema.inputs[i].categories and high[j] > 0:
+            low[j], high[j] = (max(low[j], least[j]), high[j]) if low[i] > 0 else (0, 0)
+            state = "is in every mix" if low[i] > 0 else "is left out"
+            notes.append(f"{schema.names[j]} {state}, to agree with {schema.names[i]}.")
+    notes += [f"{schema.names[each.column]} is worked out from {each.words(schema)}." for each in formulas]
     still = [i for i in (*derived, schema.age) if i is not None]
     high[still] = low[still]
 
@@ -63,6 +70,14 @@ def build_space(
     )
     space = Space(parts, low, high, least, steps, formulas, solids, water_binder, replacement)
     return space, [*notes, note]
+
+
+def _companions(X: np.ndarray, parts: Ingredients, is_held: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Held inputs that are zero or blank just where an ingredient is absent, as a fibre's length is."""
+    absent = np.nan_to_num(X) == 0
+    for i, j in product(np.flatnonzero(is_held), parts.positions):
+        if i not in parts.positions and absent[:, j].any() and (absent[:, i] == absent[:, j]).all():
+            yield i, j
 
 
 def _weighable(
@@ -81,22 +96,6 @@ def _weighable(
     return low, high, np.where(is_wide & (least <= high), inward(least, 1), -np.inf)
 
 
-def _formulas(model: Model, parts: Ingredients) -> Iterator[Formula]:
-    """A w/c or w/b column has to follow the masses even where a table has too many slips to prove it."""
-    data, schema = model.data, model.schema
-    found = [each for each in model.formulas if each.column not in parts.positions]
-    water, binder = (tuple(schema.positions(*roles)) for roles in ([Role.WATER], BINDERS))
-    for i in set(schema.positions(Role.WATER_BINDER)) - {*parts.positions, *(each.column for each in found)}:
-        scale = 100 if schema.inputs[i].unit == "%" else 1
-        bottoms = (binder, tuple(schema.positions(Role.CEMENT)) or binder)
-        misfits = {}
-        for guess in (Formula(i, (water, (), bottom), scale, 3) for bottom in bottoms):
-            guess.apply(X := data.X.copy())
-            misfits[guess] = np.nanmean(abs(X[:, i] - data.X[:, i]))
-        yield min(misfits, key=misfits.__getitem__)
-    yield from found
-
-
 def _readings(parts: Ingredients) -> Iterator[str]:
     known = [each for each in parts.each if each.is_known]
     constants = (
@@ -107,6 +106,8 @@ def _readings(parts: Ingredients) -> Iterator[str]:
     yield f"Materials (kg CO2e per kg, specific gravity): {'; '.join(constants)}."
     yield "The default cement is plain Portland. For a blended one, set its carbon in --materials."
     yield from (f"{each.column.name} is taken as {each.reading}." for each in known if each.reading)
+    if plain := [each.column.name for each in known if not each.role]:
+        yield f"Not counted as binder or water, for want of a --role in training: {quoted(plain)}."
 
 
 def _leave_out(column: Column, low: float, limit: Span | None) -> str:

@@ -15,7 +15,6 @@ from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign.request import position_of
 
 LITRES_PER_KG_IN_OZ_PER_CWT = 0.0295735 / 45.359237
-_UNRECOGNISED = {"unknown", "abbreviated", "recycled"}
 
 
 @dataclass(frozen=True)
@@ -118,9 +117,8 @@ def _is_amount(schema: Schema, column: Column) -> bool:
     if column.role == Role.WATER_BINDER:  # it gives the water only where no column does
         return not schema.positions(Role.WATER) and column == schema.inputs[schema.positions(column.role)[0]]
     if column.role is None:
-        # A mass that is not recognised still fills volume. One that names a material with a role is a total.
-        meaning = read_header(column.name)
-        return quantity(column.unit) == "content" and (meaning.is_activator or meaning.tags <= _UNRECOGNISED)
+        meaning = read_header(column.name, column.unit)
+        return meaning.is_unrecognised_mass or (meaning.is_activator and quantity(column.unit) == "content")
     # A share of an aggregate or a filler describes another column's mass, as "recycled aggregate (%)" does.
     is_part = column.unit == "%" and column.role not in (*BINDERS, Role.WATER, Role.ADMIXTURE, Role.FIBRE)
     return column.role in INGREDIENTS and not is_part
