@@ -19,8 +19,5 @@ def installed_libraries(*more: str) -> dict[str, str]:
 def pip_command(wanted: Mapping[str, str]) -> str | None:
     """What would install these versions here, unless they are installed already."""
     lacking = sorted(wanted.items() - installed_libraries(*wanted).items())
-    return (
-        shlex.join(["pip", "install", *(f"{name}=={number}" for name, number in lacking)])
-        if lacking
-        else None
-    )
+    pins = [f"{name}=={number}" for name, number in lacking]
+    return shlex.join(["pip", "install", *pins]) if pins else None

@@ -25,10 +25,9 @@ def build_page(desk: Desk) -> gr.Blocks:
 
         def arrive() -> dict:
             choices = desk.choices()
+            offered = choices or [("None yet", "")]
             return {
-                chosen: gr.update(
-                    choices=choices or [("None yet", "")], value=choices[0][1] if choices else ""
-                ),
+                chosen: gr.update(choices=offered, value=offered[0][1]),
                 tabs: gr.update(selected="Predict" if choices else "Train"),
             }
 

@@ -12,7 +12,7 @@ from pozzolan.data.reading import Table
 from pozzolan.data.schema import INGREDIENTS, NEVER_NEGATIVE, Column, Role, Schema
 from pozzolan.data.specimens import to_cylinder
 from pozzolan.data.units import convert
-from pozzolan.data.values import as_labels, as_numbers, as_positions, label_key
+from pozzolan.data.values import as_labels, as_numbers, as_positions, is_among
 from pozzolan.errors import PozzolanError
 from pozzolan.wording import quoted
 
@@ -70,7 +70,7 @@ def measured(table: Table, schema: Schema) -> np.ndarray:
     if target.classes:
         labels = as_labels(cells)
         positions = as_positions(labels, target.classes)
-        blank = np.isin([label_key(text) for text in labels], ["", *map(label_key, schema.missing_words)])
+        blank = is_among(labels, ["", *schema.missing_words])
         if not (strange := np.isnan(positions) & ~blank).any():
             return positions
         if target.threshold is None:

@@ -14,6 +14,7 @@ from pozzolan.data.values import label_key
 
 SAME_MASS = 1 + 1e-6  # kg/m3
 WOBBLE = 0.01  # of a column's range
+MOSTLY_NEW = 0.8  # distinct values per row, in a column that was measured and not chosen
 
 
 def find_mixes(schema: Schema, X: np.ndarray, labels: np.ndarray | None = None) -> np.ndarray:
@@ -92,7 +93,9 @@ def _varying_within_mixes(schema: Schema, X: np.ndarray, cells: dict[int, np.nda
         values = pd.Series(X[:, i])
         alike = values.groupby(together)
         wobbles = (alike.max() - alike.min()).max() <= WOBBLE * (values.max() - values.min())
-        is_measured = values.nunique() >= max(20, 0.8 * len(values)) and alike.ngroups >= len(values) / 4
+        is_measured = (
+            values.nunique() >= max(20, MOSTLY_NEW * len(values)) and alike.ngroups >= len(values) / 4
+        )
         if (wobbles or is_measured) and alike.nunique().max() > 1:
             varying.append(i)
     return varying

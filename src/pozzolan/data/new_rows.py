@@ -10,7 +10,7 @@ from pozzolan.data.matching import find_column
 from pozzolan.data.mixes import find_mixes
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import Column, Schema
-from pozzolan.data.values import as_labels, as_positions
+from pozzolan.data.values import as_labels, is_among
 
 
 class NewRows(NamedTuple):
@@ -29,7 +29,7 @@ def read_new_rows(table: Table, schema: Schema, earlier: Dataset) -> NewRows:
     labels = _mix_labels(table, schema)[known]
     together = find_mixes(earlier.schema, np.vstack([earlier.X, X]), np.r_[[""] * len(earlier), labels])
     trained, mixes = np.split(together, [len(earlier)])
-    seen = np.isin(mixes, np.r_[trained, mixes[~np.isnan(as_positions(labels, schema.mix_labels))]])
+    seen = np.isin(mixes, np.r_[trained, mixes[is_among(labels, schema.mix_labels)]])
     origins = np.array([f"{table.name}:{row}" for row in table.values.index[known]], dtype=object)
     data = Dataset(earlier.schema, X, y, mixes, np.full(len(y), "", dtype=object), origins)
     return NewRows(data, seen, warnings[known])

@@ -43,6 +43,11 @@ def as_positions(labels: np.ndarray, categories: Sequence[str]) -> np.ndarray:
     return np.array([positions.get(label_key(text), np.nan) for text in labels], dtype=float)
 
 
+def is_among(labels: np.ndarray, words: Iterable[str]) -> np.ndarray:
+    """Which labels are one of these words, whatever their case."""
+    return ~np.isnan(as_positions(labels, list(words)))
+
+
 def categories_of(labels: np.ndarray) -> tuple[str, ...]:
     """The distinct labels, with numbers in their own order. Spellings that differ in case are one."""
     spellings = {label_key(text): text for text in sorted(set(labels) - {""}, reverse=True)}

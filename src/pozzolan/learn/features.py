@@ -50,19 +50,18 @@ class Features(Record):
 
     @classmethod
     def fit(cls, schema: Schema, X: np.ndarray, engineered: bool) -> Self:
-        terms = _columns(schema, engineered)
+        computed = [(term, term.compute(X)) for term in _columns(schema, engineered)]
         if engineered:
-            terms += [term for term in _ratios(schema) if _varies(term.compute(X))] + _gaps(X)
-        values = np.ma.masked_invalid([term.compute(X) for term in terms])
-        sd = values.std(axis=1).filled(0)
-        features = cls(terms=tuple(terms), mean=values.mean(axis=1).filled(0), sd=np.where(sd > 1e-12, sd, 1))
-        if not engineered:
-            return features
-        F = features.transform(X)
-        reach = REACH * np.ptp(F, axis=0)
-        return features.replace(
-            engineered=True, bounds=np.array([F.min(axis=0) - reach, F.max(axis=0) + reach])
-        )
+            computed += [(term, ratio) for term in _ratios(schema) if _varies(ratio := term.compute(X))]
+            computed += [(term, term.compute(X)) for term in _gaps(X)]
+        terms, columns = zip(*computed, strict=True)
+        values = np.ma.masked_invalid(columns)
+        mean, sd = values.mean(axis=1).filled(0), values.std(axis=1).filled(0)
+        sd = np.where(sd > 1e-12, sd, 1)
+        low, high = (((end - mean) / sd).filled(0) for end in (values.min(axis=1), values.max(axis=1)))
+        reach = REACH * (high - low)
+        bounds = np.array([low - reach, high + reach]) if engineered else None
+        return cls(terms=terms, mean=mean, sd=sd, engineered=engineered, bounds=bounds)
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         values = np.column_stack([term.compute(X) for term in self.terms])

@@ -146,7 +146,7 @@ def _read_inputs(
     if not names:
         raise PozzolanError(
             f"{sheet.name} has no column to predict {sheet.target!r} from."
-            + (f" {quoted(list(ignored))} are left out, and --input brings one back." if ignored else "")
+            + (f" {quoted(ignored)} are left out, and --input brings one back." if ignored else "")
         )
     columns, arrays = zip(*(read_input(sheet, name, spec) for name in names), strict=True)
     notes = []

@@ -13,6 +13,7 @@ from pozzolan.data.dataset import Dataset
 from pozzolan.data.derived import find_formula
 from pozzolan.data.inspection import LISTED_ROWS, Finding
 from pozzolan.data.meaning import read_header
+from pozzolan.data.mixes import MOSTLY_NEW
 from pozzolan.data.outliers import grubbs_outliers
 from pozzolan.data.schema import AGGREGATES, BINDERS, CONDITIONS, INGREDIENTS, NEVER_NEGATIVE, Role
 from pozzolan.data.units import convert, convertible, quantity
@@ -224,4 +225,4 @@ def _strays(values: np.ndarray) -> np.ndarray:
 
 def _looks_measured(data: Dataset, values: np.ndarray) -> bool:
     """Whether a column takes a new value in nearly every row, and so several within a mix."""
-    return len(np.unique(values)) >= 0.8 * len(data) > data.mix_count
+    return len(np.unique(values)) >= MOSTLY_NEW * len(data) > data.mix_count

@@ -1,6 +1,7 @@
 """Whether a row's amounts make up a unit volume of concrete."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -14,7 +15,7 @@ ACTIVATOR, OTHER_POWDER = 1.45, 2.65
 
 def volumes(roles: Sequence[Role | None], masses: np.ndarray) -> np.ndarray:
     """The absolute volume of each row of kilograms, in cubic metres. No role stands for an activator."""
-    known = {kind: material.specific_gravity for kind, material in read_materials().items()}
+    known = _gravities()
     gravities = [known.get(KINDS.get(role, role)) or OTHER_POWDER if role else ACTIVATOR for role in roles]
     return np.nan_to_num(masses) @ (0.001 / np.array(gravities))
 
@@ -38,3 +39,8 @@ def batch_unit(roles: Sequence[Role | None], amounts: np.ndarray) -> str | None:
     )
     has_paste = 120 <= water <= 240 and 200 <= binder <= 1200 if water else 200 <= binder <= 480
     return "kg/m3" if has_paste and not is_mortar and volume < 1.3 else None
+
+
+@cache
+def _gravities() -> dict[str, float | None]:
+    return {kind: material.specific_gravity for kind, material in read_materials().items()}

@@ -21,8 +21,8 @@ from pozzolan.data.units import quantity
 from pozzolan.data.values import (
     as_positions,
     categories_of,
+    is_among,
     is_text,
-    label_key,
     mostly_text,
     only_numbers,
 )
@@ -92,9 +92,7 @@ def read_target(sheet: Sheet, spec: DataSpec) -> tuple[Target, np.ndarray]:
     name, meaning = sheet.target, sheet.meanings[sheet.target]
     target = Target(name=name, unit=meaning.unit, aliases=meaning.aliases, gathered=sheet.gathered)
     labels = sheet.labels(name)
-    labels[
-        np.isin([label_key(text) for text in labels], [label_key(word) for word in spec.missing_words])
-    ] = ""
+    labels[is_among(labels, spec.missing_words)] = ""
     classes = categories_of(labels)
     if not classes:
         raise PozzolanError(

@@ -6,7 +6,7 @@ import numpy as np
 
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.spec import DataSpec
-from pozzolan.data.values import label, label_key
+from pozzolan.data.values import is_among, label
 from pozzolan.errors import PozzolanError
 
 
@@ -16,10 +16,10 @@ def filter_rows(sheet: Sheet, spec: DataSpec) -> Sheet:
     kept = np.ones(len(sheet.cells), dtype=bool)
     for key, wanted in spec.where.items():
         [name] = sheet.find_all([key])
-        labels = [label_key(text) for text in sheet.labels(name)]
+        labels = sheet.labels(name)
         if wanted.only is not None:
-            kept &= np.isin(labels, [label_key(label(value)) for value in wanted.only])
-        kept &= ~np.isin(labels, [label_key(label(value)) for value in wanted.without])
+            kept &= is_among(labels, map(label, wanted.only))
+        kept &= ~is_among(labels, map(label, wanted.without))
         if wanted.min is not None:
             kept &= sheet.numbers(name, spec.missing_words) >= wanted.min
         if wanted.max is not None:

@@ -61,7 +61,7 @@ def _lengthen(sheet: Sheet, age: Column | None, specimen: Column | None, spec: D
         Role.RESULT, unit, tags | {"strength"}, age=None if age else sheet.gathered[0].age
     )
     cells = sheet.cells.drop(columns=names).iloc[rows].assign(**added)
-    note = f"Each result in {quoted(names, 4)} of {sheet.name} became a row, with {quoted(list(added))}."
+    note = f"Each result in {quoted(names, 4)} of {sheet.name} became a row, with {quoted(added)}."
     return replace(sheet, cells=cells, meanings=meanings, target=target, notes=(*sheet.notes, note))
 
 

@@ -55,7 +55,7 @@ def _by_values(sheet: Sheet) -> Iterator[Change]:
     has_masses = any(only_numbers(sheet.cells[name]).max() > 20 for name in sheet.having(*BINDERS))
     for name, meaning in sheet.meanings.items():
         column, role = sheet.cells[name], meaning.role
-        numbers = only_numbers(column)
+        numbers, may_count = only_numbers(column), not meaning.unit or meaning.has("identifier")
         if mostly_text(column):
             labels = as_labels(column.dropna().unique())
             if all(map(_DATE.match, labels)):
@@ -65,7 +65,7 @@ def _by_values(sheet: Sheet) -> Iterator[Change]:
             elif role in (*INGREDIENTS, Role.WATER_BINDER, Role.AGE):
                 role = Role.CONDITION if role == Role.AGE else None
             meaning = replace(meaning, options=())
-        elif role is None and (not meaning.unit or meaning.has("identifier")) and _counts_rows(column):
+        elif role is None and may_count and _counts_rows(numbers, len(column)):
             role = Role.IDENTIFIER
         elif role in (Role.IDENTIFIER, Role.SOURCE) and not meaning.has("identifier", "note"):
             is_measure = (numbers % 1).any() or (meaning.has("unknown") and (numbers == 0).any())
@@ -94,13 +94,8 @@ def _are_specimens(labels: np.ndarray) -> bool:
     return len(labels) <= 8 and sum(shaped) > len(labels) / 2
 
 
-def _counts_rows(column: pd.Series) -> bool:
-    numbers = only_numbers(column)
-    return (
-        len(numbers) == len(column) >= 10
-        and numbers.iloc[0] in (0, 1)
-        and bool((numbers.diff()[1:] == 1).all())
-    )
+def _counts_rows(numbers: pd.Series, rows: int) -> bool:
+    return len(numbers) == rows >= 10 and numbers.iloc[0] in (0, 1) and bool((numbers.diff()[1:] == 1).all())
 
 
 def _letters(sheet: Sheet) -> Iterator[Change]:

@@ -84,10 +84,8 @@ def _take_units(row: list[str], above: list[str], units: list[str]) -> None:
     }
     for column, text in bare.items():
         if column in known or (2 * len(known) >= len(own) and not text[:1].isdigit()):
-            row[column], units[column] = (
-                "",
-                "" if text.isdigit() or NO_VALUE.fullmatch(normalise(text)) else text,
-            )
+            row[column] = ""
+            units[column] = "" if text.isdigit() or NO_VALUE.fullmatch(normalise(text)) else text
 
 
 def _spread(row: list[str], above: list[list[str]], below: list[list[str]]) -> list[str]:
