@@ -1,5 +1,7 @@
 """How a table was understood and what was found in it. Its JSON is what `pozzolan inspect --json` prints."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from pozzolan.data.schema import Column, Role, Target
@@ -66,6 +68,22 @@ class Inspection(Record):
     @property
     def size(self) -> str:
         return f"{self.rows:,} rows with a target, of {self.mixes:,} distinct mixes."
+
+
+def in_brief(inspection: Inspection) -> Iterator[str]:
+    """The lines that training prints about how its table was read."""
+    yield from inspection.notes
+    target = inspection.target
+    kind = f"classes {', '.join(target.classes)}" if target.classes else target.unit or "no known unit"
+    yield f"{inspection.rows:,} rows of {inspection.mixes:,} mixes. Target: {target.name} [{kind}]."
+    inputs = (f"{each.name} [{each.role}]" if each.role else each.name for each in inspection.inputs)
+    yield f"Inputs: {', '.join(inputs)}."
+    for ignored in inspection.ignored:
+        yield f"Not an input: {ignored}"
+    findings = inspection.findings
+    yield from (str(each) for each in findings if each.excluded or not each.rows)
+    if kept := dict.fromkeys(each.kind for each in findings if each.rows and not each.excluded):
+        yield f"The audit flags some rows but keeps them ({', '.join(kept)}). `pozzolan inspect` lists them."
 
 
 def summarise_input(column: Column, values: np.ndarray) -> InputSummary:
