@@ -93,3 +93,9 @@ def test_a_number_that_nothing_settles_needs_the_option(read, mark, other):
 def test_any_locale_reads_back(cents, marks):
     cells = [f"{cent / 100:,.2f}".translate(str.maketrans(",.", marks)) for cent in cents]
     assert column(*cells).values["x"].tolist() == [cent / 100 for cent in cents]
+
+
+def test_errors_are_told_from_blanks(read):
+    table = read("cement,slag\n300,90\n310,#DIV/0!\n320,\n330,-\n340,not reported\n350,n/a\n")
+    assert table.values["slag"].count() == 1
+    assert {name: rows.tolist() for name, rows in table.unknown.items()} == {"slag": [3, 6]}

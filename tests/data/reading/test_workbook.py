@@ -121,3 +121,67 @@ def test_a_file_cut_short(tmp_path):
     path.write_bytes(path.read_bytes()[:2000])
     with pytest.raises(PozzolanError, match="damaged"):
         read_table(path)
+
+
+def edited(folder, edit):
+    book = openpyxl.Workbook()
+    for row in [["Cement", "Fly ash", "Sand", "fc"], *([300 + n, n / 10, 800, 30] for n in range(5))]:
+        book.active.append(row)
+    edit(book.active)
+    book.save(folder / "book.xlsx")
+    return folder / "book.xlsx"
+
+
+@pytest.mark.parametrize(
+    ("number_format", "expected"), [("0%", 20), ("0.0 %", 20), ('0.0"%"', 0.2), ("0.0\\%", 0.2), ("0_%", 0.2)]
+)
+def test_a_percentage_is_read_as_it_is_shown(tmp_path, number_format, expected):
+    def edit(sheet):
+        for cell in sheet["B"]:
+            cell.number_format = number_format
+
+    table = read_table(edited(tmp_path, edit))
+    assert table.values.loc[4].tolist() == [302, expected, 800, 30]
+    assert table.units == ({"Fly ash": "%"} if expected == 20 else {})
+
+
+def test_percentages_and_hidden_rows_of_an_opendocument_file(tmp_path):
+    path = save(tmp_path, ".ods", Mixes=[["Cement", "Slag", "fc"], [300, 0.12345, 30], [310, 0, 31]])
+    rewrite(path, b'"float" office:value="0.12345"', b'"percentage" office:value="0.12345"')
+    assert read_table(path, decimal=",").values["Slag"].tolist() == [12.345, 0]
+    rewrite(
+        path,
+        b"</table:table-row><table:table-row",
+        b'</table:table-row><table:table-row table:visibility="filter"',
+    )
+    assert "Hidden rows were read like the rest: 2." in " ".join(read_table(path).notes)
+
+
+@pytest.mark.parametrize("saved", [b"<v />", b"<v>0</v>"])
+def test_a_formula_that_was_never_calculated_is_named(tmp_path, saved):
+    path = rewrite(edited(tmp_path, lambda sheet: sheet.cell(3, 2, "=A3/10")), b"<v />", saved)
+    with pytest.raises(PozzolanError, match="row 3, column 'Fly ash': the formula was never calculated"):
+        read_table(path)
+    assert read_table(rewrite(path, b"</f>" + saved, b"</f><v>30.1</v>")).values.loc[3, "Fly ash"] == 30.1
+
+
+def test_a_formula_under_the_table_need_not_be_calculated(tmp_path):
+    path = edited(tmp_path, lambda sheet: sheet.append(["Mean", None, None, "=AVERAGE(D2:D6)"]))
+    assert len(read_table(path).values) == 5
+
+
+def test_hidden_rows_are_read_with_a_note(tmp_path):
+    table = read_table(edited(tmp_path, lambda sheet: sheet.row_dimensions.group(3, 4, hidden=True)))
+    assert len(table.values) == 5 and "Hidden rows were read like the rest: 3" in " ".join(table.notes)
+
+
+def test_a_number_merged_across_columns_is_not_copied(tmp_path):
+    table = read_table(edited(tmp_path, lambda sheet: sheet.merge_cells("A3:B3")))
+    assert table.text.loc[3].tolist() == ["301", "", "800", "30"]
+    assert "merged across columns" in " ".join(table.notes)
+
+
+def test_a_named_target_picks_its_sheet(tmp_path):
+    path = save(tmp_path, Data=MIXES, Fresh=[["Cement", "Slump (mm)"], *MIXES[1:4]])
+    assert len(read_table(path, target="slump").values) == 3
+    assert len(read_table(path, target="absent").values) == 10

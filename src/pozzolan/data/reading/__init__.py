@@ -13,11 +13,12 @@ import pandas as pd
 
 from pozzolan.data.reading.cells import as_cell, as_text
 from pozzolan.data.reading.delimited import read_delimited
+from pozzolan.data.reading.formatting import OLE, ZIP
 from pozzolan.data.reading.grid import Grid, check_bytes, check_shape
 from pozzolan.data.reading.layout import find_table
 from pozzolan.data.reading.names import distinct_names
 from pozzolan.data.reading.numbers import read_columns
-from pozzolan.data.reading.workbook import OLE, ZIP, read_workbook
+from pozzolan.data.reading.workbook import read_workbook
 from pozzolan.data.spec import DecimalMark
 from pozzolan.errors import PozzolanError
 
@@ -30,6 +31,8 @@ class Table:
 
     A column of `values` is float64 when every cell is a number or missing. Any other holds floats, text
     and NaN. `units` has the units found apart from the headers, as written. `notes` say how it was read.
+    `unknown` has each column's rows whose cell is an error or a word such as "not reported". Their value is
+    NaN, as a blank's is, but they never mean that none of a material was used.
     """
 
     name: str
@@ -37,6 +40,7 @@ class Table:
     cells: Callable[[], pd.DataFrame] = field(repr=False)
     units: dict[str, str]
     notes: tuple[str, ...]
+    unknown: dict[str, pd.Index] = field(default_factory=dict)
 
     @cached_property
     def text(self) -> pd.DataFrame:
@@ -47,15 +51,20 @@ class Table:
         return f"{self.name}, row {self.values.index[row]}"
 
 
-def read_table(path: Path, sheet: str | None = None, decimal: DecimalMark | None = None) -> Table:
-    """Read delimited text, a workbook or Parquet, whatever the file's extension says."""
+def read_table(
+    path: Path, sheet: str | None = None, decimal: DecimalMark | None = None, target: str | None = None
+) -> Table:
+    """Read delimited text, a workbook or Parquet, whatever the file's extension says.
+
+    Of a workbook's sheets, those that have the column `target` are preferred.
+    """
     try:
         check_bytes(path.stat().st_size, path.name)
         content = path.read_bytes()
     except OSError as error:
         raise PozzolanError(f"Cannot read {path}: {error.strerror}.") from error
     if content.startswith((ZIP, OLE)):
-        return _from_grid(read_workbook(content, path.name, sheet), decimal)
+        return _from_grid(read_workbook(content, path.name, sheet, target), decimal)
     if content.startswith(b"PAR1"):
         return from_frame(_read_parquet(content, path.name), path.name, decimal)
     return _from_grid(read_delimited(content, path.name), decimal)
@@ -78,15 +87,15 @@ def from_frame(frame: pd.DataFrame, name: str = "the table", decimal: DecimalMar
         for _, column in frame.items()
     )
     cells = pd.DataFrame(dict(zip(headers, columns, strict=True)), rows)
-    values, units, number_notes = read_columns(cells, name, decimal)
-    return Table(name, values, lambda: cells, units, (*notes, *number_notes))
+    values, units, number_notes, unknown = read_columns(cells, name, decimal)
+    return Table(name, values, lambda: cells, units, (*notes, *number_notes), unknown)
 
 
 def _from_grid(grid: Grid, decimal: DecimalMark | None) -> Table:
     cells, units, layout_notes = find_table(grid)
-    values, cell_units, number_notes = read_columns(cells, grid.name, decimal, grid.separator)
+    values, cell_units, number_notes, unknown = read_columns(cells, grid.name, decimal, grid.separator)
     notes = (*grid.notes, *layout_notes, *number_notes)
-    return Table(grid.name, values, lambda: cells, units | cell_units, notes)
+    return Table(grid.name, values, lambda: cells, units | cell_units, notes, unknown)
 
 
 def _read_parquet(content: bytes, name: str) -> pd.DataFrame:

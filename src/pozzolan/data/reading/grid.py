@@ -25,6 +25,8 @@ class Grid:
     separator: str | None = None
     fields: np.ndarray | None = None  # in delimited text, how many fields each row has
     blank_rows: int = 0  # those already left out of `cells`
+    hidden: frozenset[int] = frozenset()  # the lines that a workbook does not show
+    copied_sideways: np.ndarray | None = None  # the cells that only repeat a merged cell to their left
 
     @cached_property
     def kinds(self) -> np.ndarray:

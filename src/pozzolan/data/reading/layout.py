@@ -8,6 +8,7 @@ from pozzolan.data.reading.delimited import unpack_single_column
 from pozzolan.data.reading.grid import Grid, check_shape
 from pozzolan.data.reading.names import distinct_names, name_columns
 from pozzolan.data.reading.rows import Rows
+from pozzolan.data.reading.words import UNCALCULATED
 from pozzolan.errors import PozzolanError
 from pozzolan.wording import listed
 
@@ -19,9 +20,11 @@ def find_table(grid: Grid) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
         raise PozzolanError(f"{grid.name} is empty.")
     rows, notes = Rows(grid), []
     header = rows.header()
+    if hidden := [line for line in rows.lines[header.stop :] if line in grid.hidden]:
+        notes.append(f"Hidden rows were read like the rest: {listed(hidden)}. Delete any that should not be.")
     if rows.run_sideways(header):
         cells = rows.cells[header.start :].T
-        rows = Rows(Grid(grid.name, cells, np.arange(1, len(cells) + 1)))
+        rows = Rows(grid := Grid(grid.name, cells, np.arange(1, len(cells) + 1)))
         header = rows.header()
         notes.append("Each mix is a column, so the table was turned: row numbers here count its columns.")
     if header.stop == len(rows.lines):
@@ -32,15 +35,35 @@ def find_table(grid: Grid) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
         notes.append(f"The header is in row{plural} {listed(rows.lines[header])}{skipped}.")
 
     body, row_notes = rows.body(header)
-    notes += row_notes + rows.check_lengths(header, body)
+    notes += row_notes + rows.check_lengths(header, body) + _unmerge(grid, rows, body)
     names, units = name_columns(rows.cells[header])
     kept, column_notes = _data_columns(names, rows.cells[body], rows.kinds[body])
     headers, name_notes = distinct_names([names[column] for column in kept])
     check_shape(len(body), len(kept), grid.name)
     cells = pd.DataFrame(rows.cells[body][:, kept], rows.lines[body], headers, dtype=object)
     notes += _fill_down(cells, rows.kinds[body][:, kept])
+    _require_calculated(cells, grid.name)
     stated = {name: units[column] for name, column in zip(headers, kept, strict=True) if units[column]}
     return cells, stated, notes + column_notes + name_notes
+
+
+def _unmerge(grid: Grid, rows: Rows, body: np.ndarray) -> list[str]:
+    """Empties the copies of data cells that are merged across columns. Only a header covers several."""
+    if grid.copied_sideways is None:
+        return []
+    row, column = np.nonzero(grid.copied_sideways[rows.lines[body] - 1])
+    rows.cells[body[row], column], rows.kinds[body[row], column] = "", Kind.BLANK
+    if lines := list(rows.lines[np.unique(body[row])]):
+        return [f"Cells merged across columns were read in the first of them only, in rows {listed(lines)}."]
+    return []
+
+
+def _require_calculated(cells: pd.DataFrame, name: str) -> None:
+    for row, column in np.argwhere(cells.to_numpy() == UNCALCULATED)[:1]:
+        raise PozzolanError(
+            f"{name}, row {cells.index[row]}, column {cells.columns[column]!r}: the formula was never "
+            "calculated, so it has no value. Recalculate the workbook in Excel or LibreOffice, and save it."
+        )
 
 
 def _fill_down(cells: pd.DataFrame, kinds: np.ndarray) -> list[str]:

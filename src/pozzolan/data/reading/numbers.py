@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.reading.cells import Cell, Kind, Written, as_word, kind_of, normalise, parse
-from pozzolan.data.reading.words import DAYS_IN, NO_VALUE, NOTHING
+from pozzolan.data.reading.words import DAYS_IN, ERROR, NO_VALUE, NOTHING, UNKNOWN
 from pozzolan.data.spec import DecimalMark
 from pozzolan.errors import PozzolanError
 from pozzolan.wording import listed
@@ -21,8 +21,8 @@ _TO_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ".
 
 def read_columns(
     cells: pd.DataFrame, name: str, decimal: DecimalMark | None, separator: str | None = None
-) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
-    """The values, the units written in cells, and notes."""
+) -> tuple[pd.DataFrame, dict[str, str], list[str], dict[str, pd.Index]]:
+    """The values, the units written in cells, notes, and the rows in which a column's value is unknown."""
     columns = {header: _Column(header, column) for header, column in cells.items() if column.dtype == object}
     votes = sum((column.votes for column in columns.values() if column.is_numeric), Counter[str]())
     usual = next((mark for mark in ".," if votes[mark] > 0.8 * votes.total()), None)
@@ -41,7 +41,8 @@ def read_columns(
         for treatment, example in column.treated.items():
             treated[treatment].append(f"'{header}' ({column.locate(example)})")
     notes += [f"{treatment} in {listed(places)}." for treatment, places in treated.items()]
-    return pd.DataFrame(values, cells.index), units, notes
+    unknown = {header: rows for header, column in columns.items() if len(rows := column.unknown_rows())}
+    return pd.DataFrame(values, cells.index), units, notes, unknown
 
 
 class _Column:
@@ -160,6 +161,10 @@ class _Column:
                 self.treated.setdefault("Words and signs were read as missing", cell)
         read = [values.get(cell, math.nan) for cell in self.distinct]
         return np.array(read, dtype=object if str in map(type, read) else float)[self.codes]
+
+    def unknown_rows(self) -> pd.Index:
+        cells = [cell for cell in self.missing if as_word(cell) in UNKNOWN or ERROR.fullmatch(as_word(cell))]
+        return self.rows[pd.Index(self.distinct).isin(cells)[self.codes]] if cells else self.rows[:0]
 
     def locate(self, cell: str) -> str:
         code = np.argmax(self.distinct == cell)

@@ -9,21 +9,28 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(word.strip() for word in text.split(","))
 
 
-# These are never the name of a category.
-NO_VALUE = re.compile(
-    r"[-‐‑‒–—―ー_.?/\\*\s]*|n/a|nan|nat|null|<na>|#[^\W\d][\w/¡ ]*[!?]|#n/?[adv]|#н/д|#+|err:\d+"
-)
+UNCALCULATED = "#UNCALCULATED!"  # stands in for a formula that has no saved value
 
-# These mean "missing" among numbers, but among words NA may be natural aggregate.
-MISSING = _words("""
-    na, n.a, n. a, nd, n.d, n. d, n/d, nr, n.r, n/r, nm, n.m, n/m, nt, n.t, n/t, tbd, tba, missing, unknown,
-    pending, no data, not available, not applicable, not measured, not tested, not reported, not given,
-    not determined, not recorded, not specified, blank, (blank), empty, k.a, k. a, n.b, n.v, n.v.t, unbekannt,
-    keine angabe, fehlt, nicht gemessen, s/d, s.d, s/i, sin dato, sin datos, desconocido, no aplica,
+# A spreadsheet's errors, and question marks.
+ERROR = re.compile(r"\?+|#[^\W\d][\w/¡ ]*[!?]|#n/?[adv]|#н/д|#+|err:\d+")
+
+# These are never the name of a category.
+NO_VALUE = re.compile(rf"[-‐‑‒–—―ー_.?/\\*\s]*|n/a|nan|nat|null|<na>|{ERROR.pattern}")
+
+# These say that there is a value, but that nobody knows it.
+UNKNOWN = _words("""
+    nr, n.r, n/r, nm, n.m, n/m, nt, n.t, n/t, tbd, tba, missing, unknown, pending, no data, not available,
+    not measured, not tested, not reported, not given, not determined, not recorded, not specified, k.a, k. a,
+    n.b, unbekannt, keine angabe, fehlt, nicht gemessen, s/d, s.d, s/i, sin dato, sin datos, desconocido,
     no disponible, sem dados, não informado, não medido, desconhecido, n.c, inconnu, manquant, non mesuré,
     non disponible, non disponibile, mancante, b.d, b/d, brak danych, bilinmiyor, н/д, н.д, нет данных,
     未测, 未测试, 未知, 缺失, 无数据, 暂无, 未測定, 不明, 欠測, 미측정
 """)
+
+# These mean "missing" among numbers, but among words NA may be natural aggregate.
+MISSING = UNKNOWN | _words(
+    "na, n.a, n. a, nd, n.d, n. d, n/d, not applicable, blank, (blank), empty, n.v, n.v.t, no aplica"
+)
 
 # So do these, but with no number beside them they are a category, such as the fibre type of a plain mix.
 NOTHING = _words("""
