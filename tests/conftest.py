@@ -14,3 +14,9 @@ def mirror():
     if "POZZOLAN_DATA_MIRROR" not in os.environ:
         pytest.skip("POZZOLAN_DATA_MIRROR is not set")
     return Path(os.environ["POZZOLAN_DATA_MIRROR"])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_state_folder(tmp_path_factory):
+    """Keeps the checksums of the tests' outputs out of the developer's home."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))

@@ -59,7 +59,7 @@ def test_a_prediction_file_can_be_predicted_again_but_is_never_overwritten(works
     assert again["prediction"].equals(again["prediction (given)"])
     assert "is the file being read" in pozzolan("predict", "mixes", "out.csv", "-o", "out.csv", code=2).err
     pozzolan("predict", "mixes", "mixes.xlsx", "-o", "out.csv")
-    assert "other than predictions" in pozzolan("predict", "mixes", "out.csv", "-o", "new.csv", code=2).err
+    assert "not an earlier output" in pozzolan("predict", "mixes", "out.csv", "-o", "new.csv", code=2).err
     assert pd.read_csv("new.csv").equals(NEW)
 
 

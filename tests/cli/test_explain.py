@@ -33,6 +33,6 @@ def test_plots_go_beside_the_output_and_replace_earlier_ones(pozzolan):
 
 
 def test_a_missing_column_is_named_and_the_input_is_never_overwritten(pozzolan):
-    assert "other than predictions" in pozzolan("explain", "model", "new.csv", "-o", "new.csv", code=2).err
+    assert "not an earlier output" in pozzolan("explain", "model", "new.csv", "-o", "new.csv", code=2).err
     pd.read_csv("new.csv").drop(columns="Water (kg/m3)").to_csv("dry.csv", index=False)
     assert "Water" in pozzolan("explain", "model", "dry.csv", code=2).err

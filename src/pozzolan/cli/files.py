@@ -8,8 +8,9 @@ import pandas as pd
 from pozzolan.cli.console import note
 from pozzolan.data.reading import Table, read_table
 from pozzolan.data.spec import DecimalMark
-from pozzolan.data.writing import save_csv, to_csv
+from pozzolan.data.writing import csv_file, to_csv
 from pozzolan.errors import PozzolanError
+from pozzolan.outputs import write_output
 
 
 def read_aloud(file: Path, sheet: str | None, decimal: DecimalMark | None) -> Table:
@@ -20,11 +21,13 @@ def read_aloud(file: Path, sheet: str | None, decimal: DecimalMark | None) -> Ta
     return table
 
 
-def write_csv(frame: pd.DataFrame, output: Path | None, never: Path | None = None) -> None:
-    """To stdout, or to a file. `never` is a file that must not be replaced."""
+def write_csv(
+    frame: pd.DataFrame, output: Path | None, never: Path | None = None, force: bool = False
+) -> None:
+    """Writes to stdout, or to a file. `never` is a file that not even `force` replaces."""
     if output is None:
         sys.stdout.buffer.write(to_csv(frame).encode())
     elif never and output.exists() and output.samefile(never):
         raise PozzolanError(f"{output} is the file being read. Choose another name for the output.")
     else:
-        save_csv(frame, output)
+        write_output(output, csv_file(frame), force)

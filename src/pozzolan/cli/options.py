@@ -6,14 +6,13 @@ from typing import Annotated, Any, Literal
 from typer import Argument, BadParameter, Context, Option
 
 
-def _check_output(path: Path | None) -> Path | None:
-    """An earlier output may be replaced, but not a table of the user's own."""
+def _check_output(context: Context, path: Path | None) -> Path | None:
+    from pozzolan.outputs import check_output
+
     if path and path.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
         raise BadParameter(f"The output is CSV, so name it {path.with_suffix('.csv')}.")
-    if path and path.is_file():
-        with path.open("rb") as file:
-            if b"prediction" not in file.readline() and file.readline():
-                raise BadParameter(f"{path} holds something other than predictions. Choose another name.")
+    if path:
+        check_output(path, context.params.get("force", False))
     return path
 
 
@@ -30,6 +29,8 @@ Jobs = Annotated[int | None, Option(help="Worker processes.  [default: one per c
 Output = Annotated[
     Path | None, Option("--output", "-o", help="Write the CSV here, not to stdout.", callback=_check_output)
 ]
+# Eager, so that it is known when the output is checked.
+Force = Annotated[bool, Option("--force", is_eager=True, help="Replace an output file, whatever it holds.")]
 
 Sheet = Annotated[str | None, Option(help="The workbook's sheet to read.")]
 Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark, where the file leaves it open.")]

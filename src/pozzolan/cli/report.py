@@ -16,6 +16,7 @@ def report(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="DIR", help="The folder, by default reports/NAME.")
     ] = None,
+    force: o.Force = False,
 ) -> None:
     """Write a model's HTML report, with its figures and tables as files."""
     from pozzolan.cli.progress import progress_bars
@@ -23,7 +24,7 @@ def report(
     from pozzolan.tracking.workspace import Workspace
 
     with progress_bars() as listener:
-        page = report(name, Workspace(), output, listener)
+        page = report(name, Workspace(), output, listener, force)
     print(page)
 
 
@@ -32,6 +33,7 @@ def explain(
     model: o.ModelName,
     file: o.File,
     output: o.Output = None,
+    force: o.Force = False,
     plots: Annotated[int, Option(min=0, metavar="N", help="Draw waterfalls for the first N rows.")] = 50,
     sheet: o.Sheet = None,
     decimal: o.Decimal = None,
@@ -42,15 +44,18 @@ def explain(
     from pozzolan.cli.console import note
     from pozzolan.cli.files import read_aloud, write_csv
     from pozzolan.cli.progress import progress_bars
+    from pozzolan.outputs import write_folder
+    from pozzolan.tracking.scratch import scratch
 
     table = read_aloud(file, sheet, decimal)
     loaded = load(model)
     with progress_bars() as listener:
         explained = explain_table(loaded, table, listener)
-    write_csv(explained.table, output, never=file)
+    write_csv(explained.table, output, never=file, force=force)
     if drawn := explained.rows[:plots]:
         folder = (output.parent if output else Path("reports")) / f"{(output or file).stem}_waterfalls"
-        with progress_bars() as listener:
-            save_waterfalls(loaded.schema, drawn, folder, listener)
+        with progress_bars() as listener, scratch() as draft:
+            save_waterfalls(loaded.schema, drawn, draft, listener)
+            write_folder(draft, folder, stale="row_*.png", force=force)
         more = " --plots draws more." if plots < len(explained.rows) else ""
         note(f"Waterfall plots of {len(drawn)} of the {len(explained.rows)} rows are in {folder}.{more}")

@@ -20,11 +20,16 @@ def to_csv(frame: pd.DataFrame) -> str:
     return safe.to_csv(index=False, header=[_escape(str(name)) for name in frame], lineterminator="\n")
 
 
-def save_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Where it is not all ASCII, it starts with the mark that tells Excel it is UTF-8."""
+def csv_file(frame: pd.DataFrame) -> bytes:
+    """The frame as a CSV file. Unless all ASCII, it starts with the mark that tells Excel it is UTF-8."""
     text = to_csv(frame)
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
+def save_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Saves a table in a folder of our own. For a path that the user chose, see `pozzolan.outputs`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
+    path.write_bytes(csv_file(frame))
 
 
 def with_plain_numbers(text: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:

@@ -1,12 +1,12 @@
 """Stage 7: the report of a registered version, made from the files that the version holds."""
 
-import shutil
 from contextlib import closing
 from pathlib import Path
 
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
 from pozzolan.learn.storage import load_model
+from pozzolan.outputs import check_output, write_folder
 from pozzolan.present.report.evidence import Evidence
 from pozzolan.present.report.page import FILES, PAGE, write_report
 from pozzolan.search.problem import Problem
@@ -25,18 +25,17 @@ JOBS = 2  # enough to finish the refits while the figures are drawn
 CITED = ("pozzolan", "scikit-learn", "xgboost", "xgboost-cpu", "optuna", "mlflow")
 
 
-def report(reference: str, workspace: Workspace, folder: Path | None, listener: Listener) -> Path:
+def report(
+    reference: str, workspace: Workspace, folder: Path | None, listener: Listener, force: bool = False
+) -> Path:
     """Writes the page, whose path is returned, and its files into `folder` or reports/NAME, and logs them."""
     registry = Registry(workspace)
     version = registry.find(reference)
     listener.note(f"Using {version}.")
     folder = folder or workspace.root / "reports" / version.name
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise PozzolanError(
-            f"The report needs a folder, and {folder} cannot be one: {error.strerror}."
-        ) from None
+    if folder.is_file():
+        raise PozzolanError(f"The report needs a folder, and {folder} is a file.")
+    check_output(folder / PAGE, force)
     with (
         closing(LocalWorkers(JOBS)) as workers,
         registry.files(version) as files,
@@ -45,10 +44,7 @@ def report(reference: str, workspace: Workspace, folder: Path | None, listener: 
         title = f"{version.name}, version {version.number}"
         evidence = gather(title, Results(files / RESULTS), load_model(files / MODEL), workers)
         write_report(evidence, draft, lambda done: listener.progress("Drawing the report", done))
-        # An earlier version's figure must not pass for this one's. The rest of the folder may be the user's.
-        shutil.rmtree(folder / FILES, ignore_errors=True)
-        shutil.copytree(draft / FILES, folder / FILES, dirs_exist_ok=True)
-        shutil.copyfile(draft / PAGE, folder / PAGE)
+        write_folder(draft, folder, stale=f"{FILES}/**/*", force=force)
         Run.open(workspace, version.run_id).log_files(draft, f"report/version-{version.number}")
     return folder / PAGE
 

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from pozzolan.errors import PozzolanError
+from pozzolan.outputs import write_output
 from pozzolan.present.report.page import write_report
 from pozzolan.stages.listener import Listener
 from pozzolan.stages.report import report
@@ -23,7 +24,8 @@ def page(trained):
     root = trained("grade").root
     files = root / "reports" / "grade" / "report_files"
     files.mkdir(parents=True)
-    (files / "stale.png").touch()
+    write_output(files / "stale.png", b"earlier")
+    (files / "annotated.png").write_bytes(b"mine")
     (files.parent / "notes.txt").touch()
     command = [sys.executable, "-m", "pozzolan", "report", "grade"]
     done = subprocess.run(command, cwd=root, capture_output=True, text=True)
@@ -35,6 +37,7 @@ def page(trained):
 def test_the_files_replace_only_an_earlier_reports_and_are_logged(page, trained):
     files, workspace = page.parent / "report_files", trained("grade")
     assert (page.parent / "notes.txt").exists() and not (files / "stale.png").exists()
+    assert (files / "annotated.png").read_bytes() == b"mine"
     assert {path.stem for path in files.glob("*.png")} == {path.stem for path in files.glob("*.svg")}
     assert Image.open(files / "confusion.png").info["dpi"] == pytest.approx((300, 300), abs=0.01)
     assert pd.read_csv(files / "confusion.csv").iloc[:, 1:].to_numpy().sum() == 60
