@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.families import DEFAULT_FAMILIES, FAMILIES, choose_families
+from pozzolan.learn.families import DEFAULT_FAMILIES, FAMILIES, choose_families, load_member
 from pozzolan.learn.family import SIZE
-from pozzolan.learn.member import Member
 from pozzolan.learn.training import Training
 from tests.simulated import concretes, graded
 
@@ -27,7 +26,7 @@ def test_learns_strength_and_survives_storage(name, engineered, tmp_path):
     predicted = member.predict(new.X)
     assert np.mean((predicted - new.y) ** 2) < (0.2 if engineered else 0.7) * new.y.var()
     member.save(tmp_path)
-    assert Member.load(tmp_path).predict(new.X) == pytest.approx(predicted, rel=1e-9)
+    assert load_member(tmp_path).predict(new.X) == pytest.approx(predicted, rel=1e-9)
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)

@@ -6,18 +6,8 @@ from pozzolan.learn.member import Member
 
 
 def impurity_importance(member: Member, inputs: int) -> np.ndarray:
-    """Each input's share, from trees fitted without engineered features. A category's flags add up."""
+    """Each input's share, from trees fitted without engineered features. One-hot columns add up."""
     terms = member.wrapping.features.terms
-    shares = np.bincount([term.over[0] for term in terms], _gains(member, len(terms)), inputs)
+    gains = member.library.importances(member.learner, len(terms))
+    shares = np.bincount([term.over[0] for term in terms], gains, inputs)
     return shares / (shares.sum() or 1)
-
-
-def _gains(member: Member, features: int) -> np.ndarray:
-    learner = member.learner
-    if member.wrapping.library == "xgboost":
-        gains = learner.get_booster().get_score(importance_type="total_gain")
-        return np.array([gains.get(f"f{i}", 0) for i in range(features)])
-    if hasattr(learner, "estimators_features_"):  # bagging, whose trees each number their own features
-        trees = zip(learner.estimators_features_, learner.estimators_, strict=True)
-        return np.sum([np.bincount(own, tree.feature_importances_, features) for own, tree in trees], axis=0)
-    return np.nan_to_num(learner.feature_importances_)

@@ -2,49 +2,77 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
-from optuna.distributions import BaseDistribution
 
 from pozzolan.learn.curves import Ages
-from pozzolan.learn.member import Library, Member, Wrapping
+from pozzolan.learn.library import Library
+from pozzolan.learn.member import Member, Wrapping
 from pozzolan.learn.training import Training
 from pozzolan.learn.trend import Trend
 
 Settings = Mapping[str, Any]
 SIZE = "n_estimators"
+SCIKIT_LEARN = Library()
+
+
+class Range(NamedTuple):
+    """A number to search for, from `start`. It is a whole number if `start` is an int."""
+
+    low: float
+    high: float
+    start: float
+    log: bool = False
+
+
+class Choice(NamedTuple):
+    options: tuple[str, ...]
+    start: str
 
 
 @dataclass(frozen=True)
 class Family:
-    """How to build a learner from settings, which go by the learner's own names.
-
-    `starts` are tried first. With an empty `space` they are rising levels of effort, and the last that there
-    is time for is used. An ensemble is fitted once at the largest of its `sizes`, and `stages` gives what
-    each smaller one would answer.
-    Where more trees never hurt, searching uses few and the tested and served models have `final_size`.
-
-    On engineered features, a family that `detrends` learns what a linear trend leaves, and one with `curves`
-    learns each mix's whole curve over age. One that `ages_soundly` never lets a strength fall with age.
-    `trust` is its share of a blend before any is earned, relative to the other families'.
-    """
+    """A kind of learner. Settings go by the learner's own parameter names."""
 
     name: str
+    label: str  # as a paper would write it
     build: Callable[[Training, Settings, int], Any]
-    space: Mapping[str, BaseDistribution] = field(default_factory=dict)
-    starts: tuple[Settings, ...] = ()
-    sizes: tuple[int, ...] = ()
+    searched: Mapping[str, Range | Choice] = field(default_factory=dict)
+    efforts: tuple[
+        Settings, ...
+    ] = ()  # in place of a search: ever slower settings, of which the last run wins
+    sizes: tuple[int, ...] = ()  # an ensemble is fitted once at the largest, and scored at each
     stages: Callable[[Any, np.ndarray, Sequence[int], bool], Iterable[np.ndarray]] | None = None
-    final_size: int | None = None
-    max_rows: int | None = None
-    trust: float = 1
-    detrends: bool = False
-    curves: bool = False
-    ages_soundly: bool = False
-    library: Library = "scikit-learn"
+    final_size: int | None = None  # where more trees never hurt: the size of the tested and served models
+    max_rows: int | None = None  # a larger table is subsampled
+    prior_weight: float = 1  # in a blend, relative to the other families'
+    detrends: bool = False  # learns the residuals of a linear trend
+    curves: bool = False  # learns each mix's whole curve over age
+    monotone_in_age: bool = False  # never lets a strength fall with age
+    library: Library = SCIKIT_LEARN
     regresses: bool = True
     classifies: bool = True
+
+    @property
+    def starts(self) -> tuple[Settings, ...]:
+        """The settings that are tried first."""
+        return self.efforts or ({name: each.start for name, each in self.searched.items()},)
+
+    @cached_property
+    def space(self) -> dict[str, Any]:
+        """The search space, as Optuna's distributions."""
+        from optuna import distributions  # a served model has no Optuna
+
+        def distribution(each: Range | Choice) -> distributions.BaseDistribution:
+            if isinstance(each, Choice):
+                return distributions.CategoricalDistribution(each.options)
+            if isinstance(each.start, int):
+                return distributions.IntDistribution(int(each.low), int(each.high), log=each.log)
+            return distributions.FloatDistribution(each.low, each.high, log=each.log)
+
+        return {name: distribution(each) for name, each in self.searched.items()}
 
     def fit(self, training: Training, settings: Settings, seed: int) -> Member:
         F, z, wrapping = training.F, training.z, self._wrap(training)
@@ -56,13 +84,13 @@ class Family:
             rows = np.random.default_rng(seed).choice(len(z), self.max_rows, replace=False)
             F, z = F[rows], z[rows]
         learner = self.build(training, settings, seed)
-        return Member(wrapping, learner if self.library == "pozzolan" else learner.fit(F, z))
+        return Member(wrapping, self.library.fit(learner, F, z), self.library)
 
     def predict_sizes(self, member: Member, X: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
         """What ensembles of each of these sizes would predict, from one fit of the largest."""
-        stages, classifies = self.stages, member.wrapping.scale is None
-        assert stages
-        return member.wrapping.predict(X, lambda F: stages(member.learner, F, sizes, classifies))
+        staged, classifies = self.stages, member.wrapping.classifies
+        assert staged
+        return member.wrapping.predict(X, lambda F: staged(member.learner, F, sizes, classifies))
 
     def _wrap(self, training: Training) -> Wrapping:
         extras: dict[str, Any] = {}
@@ -77,4 +105,4 @@ class Family:
             elif self.sizes and len(ages.knots) > 1:
                 tested = np.unique(training.F[:, ages.column])
                 extras["steps"] = ages.replace(knots=tested)
-        return Wrapping(library=self.library, features=training.features, scale=training.scale, **extras)
+        return Wrapping(library=self.library.name, features=training.features, scale=training.scale, **extras)

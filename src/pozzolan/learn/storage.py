@@ -16,14 +16,14 @@ from pozzolan.data.dataset import Dataset
 from pozzolan.data.formula import Formula
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.domain import Domain
+from pozzolan.learn.families import load_member
 from pozzolan.learn.intervals import Intervals
-from pozzolan.learn.member import Member
 from pozzolan.learn.model import Model
-from pozzolan.libraries import installed_libraries, pip_command
+from pozzolan.libraries import ALWAYS_NEEDED, pip_command, requirements, versions
 from pozzolan.record import Array, Record
 
 FORMAT_VERSION = 1
-KNOWN_ANSWERS = 16
+KNOWN_ANSWERS = 16  # predictions kept with the model, to check it against as it loads
 
 
 class Manifest(Record):
@@ -39,9 +39,10 @@ class Manifest(Record):
 
 def save_model(model: Model, folder: Path) -> None:
     rows = np.linspace(0, len(model.data) - 1, KNOWN_ANSWERS, dtype=int)
+    packages = [name for member in model.members.values() for name in member.library.packages]
     Manifest(
         format_version=FORMAT_VERSION,
-        libraries=installed_libraries(),
+        libraries=versions((*ALWAYS_NEEDED, *packages)),
         weights=model.weights,
         domain=model.domain,
         intervals=model.intervals,
@@ -54,15 +55,20 @@ def save_model(model: Model, folder: Path) -> None:
         member.save(folder / "members" / name)
 
 
+def served_requirements(folder: Path) -> list[str]:
+    """The requirements of the model in this folder, on any platform."""
+    return requirements(json.loads((folder / "model.json").read_bytes())["libraries"])
+
+
 def load_model(folder: Path) -> Model:
-    """The model, once it has given the answers that it gave when it was saved."""
+    """Loads a model, and checks that it predicts what it did when it was saved."""
     stored = json.loads((folder / "model.json").read_bytes())
     if stored["format_version"] > FORMAT_VERSION:
         raise PozzolanError("This model was saved by a newer Pozzolan. Upgrade to open it.")
     manifest = Manifest.model_validate(stored)
     try:
-        with warnings.catch_warnings(action="ignore"):  # about versions, which the answers settle
-            members = {name: Member.load(folder / "members" / name) for name in manifest.weights}
+        with warnings.catch_warnings(action="ignore"):  # about versions, which the check below covers
+            members = {name: load_member(folder / "members" / name) for name in manifest.weights}
             model = Model(
                 Dataset.load(folder),
                 members,
@@ -74,6 +80,8 @@ def load_model(folder: Path) -> Model:
             answers = model.estimate(model.data.X[manifest.known_rows])
         if not np.allclose(answers, manifest.known_answers, rtol=1e-4, atol=1e-6):
             raise ValueError("it does not predict what it did when it was saved")
+    except PozzolanError:
+        raise
     except Exception as error:  # unpickling across versions can raise anything
         command = pip_command(manifest.libraries)
         advice = f"Install the libraries that saved it: {command}" if command else "Its files are damaged."

@@ -7,15 +7,9 @@ import numpy as np
 
 from pozzolan.data.schema import Column, Schema, Target
 from pozzolan.data.units import split_unit
+from pozzolan.learn.families import FAMILIES
 
 _UNITS = {"C": "°C", "F": "°F", "um": "µm"}
-_FAMILIES = {
-    "xgboost": "XGBoost",
-    "adaboost": "AdaBoost",
-    "svm": "SVM",
-    "knn": "KNN",
-    "naive_bayes": "Naive Bayes",
-}
 
 
 def unit_of(column: Column | Target) -> str:
@@ -56,7 +50,7 @@ def output_label(target: Target, label: str | None, width: int = 60) -> str:
 
 
 def shorten(text: str, width: int = 34) -> str:
-    """Loses the middle, since long headers often differ only in their ends."""
+    """Cuts out the middle of a long text, since long headers often differ only in their ends."""
     room = _letters_in(text, width)
     if len(text) <= room:
         return text
@@ -68,7 +62,7 @@ def wrap(text: str, width: int) -> str:
 
 
 def before_numbers(name: str) -> str:
-    """With an unseen mark after Arabic or Hebrew, which would otherwise pull the numbers in front of it."""
+    """Adds invisible marks around Arabic or Hebrew, so that numbers after the name stay after it."""
     runs_leftwards = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in name)
     return f"\N{LEFT-TO-RIGHT MARK}{name}\N{LEFT-TO-RIGHT MARK}" if runs_leftwards else name
 
@@ -98,4 +92,5 @@ def _letters_in(text: str, width: int) -> int:
 def family_name(name: str) -> str:
     """A family, a study of one or the blend, as a paper would write it."""
     family = name.removesuffix("_pareto")
-    return _FAMILIES.get(family, family.replace("_", " ").capitalize()) + " (Pareto)" * (family != name)
+    label = FAMILIES[family].label if family in FAMILIES else family.replace("_", " ").capitalize()
+    return label + " (Pareto)" * (family != name)

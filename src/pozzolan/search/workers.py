@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from multiprocessing import resource_tracker
 from queue import SimpleQueue
@@ -190,4 +190,8 @@ def _settle_in(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=follow_parent, daemon=True).start()
+    # Imported now, so that the time does not count against the first trial.
     import_module("pozzolan.search.cross_validation")
+    for library in import_module("pozzolan.learn.families").LIBRARIES.values():
+        with suppress(PozzolanError):
+            library.require()
