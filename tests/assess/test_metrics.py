@@ -52,6 +52,23 @@ def test_metrics_of_classes_match_scikit_learn(seed, classes):
     )
 
 
+@given(st.integers(0, 10_000))
+def test_a_class_with_no_test_rows_has_no_say(seed):
+    rng = np.random.default_rng(seed)
+    y, chances = np.arange(40) % 3, rng.dirichlet(np.ones(4), 40)
+    options = {"labels": [0, 1, 2], "average": "macro", "zero_division": 0}
+    scores = score(y, chances)
+    for name in ("precision", "recall", "f1"):
+        expected = getattr(sk, f"{name}_score")(y, chances.argmax(axis=1), **options)
+        assert scores[name] == pytest.approx(expected)
+    assert scores["roc_auc"] == pytest.approx(sk.roc_auc_score(np.eye(3)[y], chances[:, :3]))
+
+
+def test_of_two_classes_an_absent_second_one_has_no_scores():
+    scores = score(np.zeros(5, dtype=int), np.tile([0.9, 0.1], (5, 1)))
+    assert scores["accuracy"] == 1 and not {"precision", "recall", "f1"} & set(scores)
+
+
 @given(st.integers(0, 10_000), st.booleans())
 def test_a_weight_counts_as_that_many_copies_of_its_row(seed, classifies):
     rng = np.random.default_rng(seed)

@@ -76,34 +76,43 @@ def _counts(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> tuple[
     return weights @ (actual * called), weights @ actual, weights @ called
 
 
-def _over_classes(scores: np.ndarray) -> np.ndarray:
-    """The second class's score if there are two, and otherwise the plain mean."""
-    scores = np.nan_to_num(scores)
-    return scores[:, 1] if scores.shape[1] == 2 else scores.mean(axis=1)
+def _mean_where(scores: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    return np.where(counted, scores, 0).sum(axis=1) / counted.sum(axis=1)
+
+
+def _over_classes(scores: np.ndarray, actual: np.ndarray) -> np.ndarray:
+    """The second class's score if there are two, and otherwise the mean over the classes that have rows.
+
+    A class with no rows has no score. One that has rows but is never predicted scores 0.
+    """
+    scores, present = np.nan_to_num(scores), actual > 0
+    if scores.shape[1] == 2:
+        return np.where(present[:, 1], scores[:, 1], np.nan)
+    return _mean_where(scores, present)
 
 
 def precision(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    right, _, called = _counts(y, predicted, weights)
-    return _over_classes(right / called)
+    right, actual, called = _counts(y, predicted, weights)
+    return _over_classes(right / called, actual)
 
 
 def recall(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     right, actual, _ = _counts(y, predicted, weights)
-    return _over_classes(right / actual)
+    return _over_classes(right / actual, actual)
 
 
 def f1(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     right, actual, called = _counts(y, predicted, weights)
-    return _over_classes(2 * right / (actual + called))
+    return _over_classes(2 * right / (actual + called), actual)
 
 
 def balanced_accuracy(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     right, actual, _ = _counts(y, predicted, weights)
-    return np.nanmean(right / actual, axis=1)
+    return _mean_where(right / actual, actual > 0)
 
 
 def roc_auc(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Each class against the rest, averaged."""
+    """Each class against the rest, averaged over the classes that have rows."""
     areas = []
     for position, chance in enumerate(predicted.T):
         inside, outside = np.flatnonzero(y == position), np.flatnonzero(y != position)
@@ -113,7 +122,8 @@ def roc_auc(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.nda
         up_to = np.searchsorted(chance[outside], chance[inside], "right")
         wins = (weights[:, inside] * (passed[:, below] + passed[:, up_to]) / 2).sum(axis=1)
         areas.append(wins / (weights[:, inside].sum(axis=1) * passed[:, -1]))
-    return np.mean(areas, axis=0)
+    by_class = np.column_stack(areas)
+    return _mean_where(by_class, np.isfinite(by_class))
 
 
 def log_loss(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
