@@ -19,6 +19,7 @@ from pozzolan.search.budget import Budget
 from pozzolan.search.cross_validation import cross_validate
 from pozzolan.search.problem import Problem
 from pozzolan.search.selection import Selection, select
+from pozzolan.search.source import DIGEST_AT_IMPORT, source_digest
 from pozzolan.search.study import Study
 from pozzolan.search.trial import Attempt, Outcome, Trial, without_predictions
 from pozzolan.search.workers import Workers, WorkersUnavailable
@@ -58,8 +59,9 @@ def fingerprint(problem: Problem, search: Search) -> str:
     """Covers all that decides a trial's result, so that a study resumes only what it would have run."""
     spaces = [(each.name, dict(each.space), each.starts, each.sizes) for each in FAMILIES.values()]
     libraries = installed_libraries(), version("optuna"), version("pozzolan")
+    code = DIGEST_AT_IMPORT, source_digest()
     settings = problem.engineered, problem.seed, search.sampler, search.seconds, search.trial_timeout
-    digest = hashlib.sha256(repr((problem.data.digest, settings, spaces, libraries)).encode())
+    digest = hashlib.sha256(repr((problem.data.digest, settings, spaces, libraries, code)).encode())
     for partition in problem.plan.partitions:
         digest.update(partition.places.tobytes())
     return digest.hexdigest()[:12]
