@@ -2,7 +2,7 @@
 # files in results/.seen, so a change reruns only the stages that read it, in whichever file it was made.
 stages:
   prepare:
-    desc: Put missing public tables in data/, and show DVC the recipes' sections and the MLflow store.
+    desc: Put missing public tables in data/, and show DVC the recipes, the scoring code and the store.
     cmd: pozzolan prepare
     always_changed: true
     outs:
@@ -113,6 +113,6 @@ stages:
       cmd: pozzolan stage report ${item}
       deps:
         - results/${item}/register
-        - results/.seen/store
+        - results/.seen/recipes/${item}/registry
       outs:
         - results/${item}/report

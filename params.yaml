@@ -19,4 +19,4 @@ explain:
   families: all         # or winner
   rows: 150
 registry:
-  promote: true         # to Production, when the gates pass
+  promote: true         # to Production, if the gates pass and it is no worse; never in an experiment

@@ -1,43 +1,52 @@
 """What a version must show on its held-out mixes to go into Production. Each gives a reason, or None."""
 
-import pandas as pd
+from dataclasses import dataclass
+
+import numpy as np
 
 from pozzolan.assess.bootstrap import compare
 from pozzolan.assess.held_out import HeldOut
-from pozzolan.assess.metrics import loss_label
+from pozzolan.assess.metrics import loss, loss_label
 
 MIN_COMMON_MIXES = 5
+ROUNDING = 1e-6  # of the loss. The same fit on another processor differs by less.
+
+
+@dataclass(frozen=True, eq=False)
+class HeadToHead:
+    """A new version's and the Production version's predictions of tests that neither was fitted on.
+
+    `refitted` says that the Production version had to be fitted again without those tests.
+    """
+
+    measured: np.ndarray
+    mixes: np.ndarray
+    new: np.ndarray
+    production: np.ndarray
+    refitted: bool = False
 
 
 def fails_against_baseline(new: HeldOut) -> str | None:
     difference = compare(new.measured, new.predicted, new.baseline, new.mixes)
     if difference.clearly_better:
         return None
-    loss = loss_label(new.predicted)
-    return f"it is not clearly better than predicting {new.baseline_name}: {loss} differs by {difference}"
+    label = loss_label(new.predicted)
+    return f"it is not clearly better than predicting {new.baseline_name}: {label} differs by {difference}"
 
 
-def fails_against_production(new: HeldOut, production: HeldOut) -> str | None:
-    kinds = [(each.target.unit, each.target.classes) for each in (new, production)]
-    common = _keys(new).merge(_keys(production), on=["mix", "measured", "repeat"])
-    if kinds[0] != kinds[1] or common["mix"].nunique() < MIN_COMMON_MIXES:
+def fails_against_production(both: HeadToHead | None, strict: bool = False) -> str | None:
+    """A version fails if it is clearly worse or, when `strict`, if it is worse at all."""
+    if both is None or (count := len(np.unique(both.mixes))) < MIN_COMMON_MIXES:
         return (
-            "it cannot be compared with the Production version: they have different targets, or held out "
-            f"fewer than {MIN_COMMON_MIXES} of the same tested mixes"
+            "it cannot be compared with the Production version: they have different targets, or fewer than "
+            f"{MIN_COMMON_MIXES} of the mixes that it held out are in that version's table"
         )
-    ours, theirs = common["index_x"].to_numpy(), common["index_y"].to_numpy()
-    difference = compare(
-        new.measured[ours], new.predicted[ours], production.predicted[theirs], new.mixes[ours]
-    )
-    if not difference.clearly_worse:
+    difference = compare(both.measured, both.new, both.production, both.mixes)
+    is_worse = difference.value > ROUNDING * loss(both.measured, both.production)
+    if not (is_worse and (strict or difference.clearly_worse)):
         return None
+    how = "that it held out, with that version fitted again without them" if both.refitted else ""
     return (
-        f"it is clearly worse than the Production version: {loss_label(new.predicted)} differs by "
-        f"{difference} on the {common['mix'].nunique()} mixes that both held out"
+        f"it is {'clearly ' * difference.clearly_worse}worse than the Production version: "
+        f"{loss_label(both.new)} differs by {difference} on the {count} mixes {how or 'that both held out'}"
     )
-
-
-def _keys(held_out: HeldOut) -> pd.DataFrame:
-    """A test is known by its mix and its result, wherever it has moved to in the table."""
-    keys = pd.DataFrame({"mix": held_out.mixes, "measured": held_out.measured.astype(float).round(6)})
-    return keys.assign(repeat=keys.groupby(["mix", "measured"]).cumcount()).reset_index()

@@ -19,24 +19,30 @@ def compare(
     """Show a model's leaderboard and versions."""
     from pozzolan.api.compare import compare
     from pozzolan.assess.metrics import LABELS
+    from pozzolan.assess.targets import describe_target
     from pozzolan.cli.console import show_table
     from pozzolan.cli.leaderboard import evaluation_json, show_evaluation
     from pozzolan.tracking.workspace import Workspace
 
     found = compare(Workspace(), name)
+    target = found.evaluation.held_out.target
     if as_json:
         fields = {"name": found.version.name, "version": found.version.number, "link": found.link}
+        fields |= {"target": target.name, "unit": target.unit}
         versions = [{"version": each.number, "stage": each.stage, **each.tags} for each in found.versions]
         print(json.dumps(fields | evaluation_json(found.evaluation) | {"versions": versions}, indent=1))
         return
-    print(f"{found.version}\n")
+    print(f"{found.version} predicts {describe_target(target)}.\n")
     show_evaluation(found.evaluation, found.version.tags["protocol"])
     print()
     loss = found.evaluation.loss
-    shown = ("family", f"test_{loss}", "protocol", "data_hash")
+    shown = ("family", f"test_{loss}", "unit", "protocol", "data_hash")
     show_table(
-        ["Version", "Stage", "Family", f"Test {LABELS[loss]}", "Protocol", "Data hash"],
-        [[each.number, each.stage, *map(each.tags.get, shown)] for each in found.versions],
+        ["Version", "Stage", "Family", f"Test {LABELS[loss]}", "Unit", "Protocol", "Data hash"],
+        [
+            [each.number, "Experiment" if each.is_experiment else each.stage, *map(each.tags.get, shown)]
+            for each in found.versions
+        ],
     )
     print(f"\nIts studies, with `pozzolan ui` running:\n{found.link}")
 
@@ -49,10 +55,9 @@ def promote(
     force: Annotated[bool, Option("--force", help="Pass the gates on accuracy. This is recorded.")] = False,
 ) -> None:
     """Move a version to Production, if it passes the gates."""
-    from pozzolan.stages.promote import promote
-    from pozzolan.tracking.workspace import Workspace
+    from pozzolan.api.promote import promote
 
-    moved = promote(Workspace(), name, version, stage, force)
+    moved = promote(name, version, stage=stage, force=force)
     print(f"{moved.name} version {moved.number} is now in {moved.stage}.")
     if force and "forced_past" in moved.tags:
         print(f"It was forced, although {moved.tags['forced_past']}.")

@@ -13,7 +13,7 @@ from pozzolan.recipe import Recipe
 from pozzolan.search.problem import Problem
 from pozzolan.search.workers import LocalWorkers, Workers
 from pozzolan.stages.listener import Listener
-from pozzolan.stages.results import Results
+from pozzolan.stages.results import Results, RunIds
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.runs import Run
 from pozzolan.tracking.workspace import Workspace
@@ -21,11 +21,14 @@ from pozzolan.tracking.workspace import Workspace
 
 @dataclass(frozen=True)
 class Job:
+    """`runs` replaces the runs that the results name, when the search was made with another store."""
+
     recipe: Recipe
     workspace: Workspace
     results: Results
     workers: Workers
     listener: Listener = field(default_factory=Listener)
+    runs: RunIds | None = None
 
     @cached_property
     def problem(self) -> Problem:
@@ -33,10 +36,10 @@ class Job:
 
     @cached_property
     def run(self) -> Run:
-        return Run.open(self.workspace, self.results.runs.parent)
+        return Run.open(self.workspace, (self.runs or self.results.runs).parent)
 
     def study_run(self, name: str) -> Run:
-        return Run(self.run.client, self.run.experiment, self.results.runs.studies[name])
+        return Run(self.run.client, self.run.experiment, (self.runs or self.results.runs).studies[name])
 
     @contextmanager
     def turn(self) -> Iterator[None]:

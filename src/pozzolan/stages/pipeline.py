@@ -1,7 +1,8 @@
-"""The stages one at a time, as dvc.yaml runs them."""
+"""The list of stages, and running them: one in each process for dvc.yaml, or in turn for a command."""
 
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pozzolan.data.compiling import compile_files
@@ -13,11 +14,13 @@ from pozzolan.stages.explain import explain_stage
 from pozzolan.stages.job import Job, open_workers
 from pozzolan.stages.listener import Listener
 from pozzolan.stages.prepare import listed_recipe, pipeline_workspace
-from pozzolan.stages.register import register_stage
+from pozzolan.stages.pulled import open_runs
+from pozzolan.stages.register import register_stage, require_same_target
 from pozzolan.stages.reproduce import reproduce_stage
 from pozzolan.stages.results import Results
 from pozzolan.stages.synthesize import synthesize_stage
 from pozzolan.stages.tune import tune_stage
+from pozzolan.tracking.registry import Version
 
 
 def _compile(job: Job) -> None:
@@ -36,26 +39,54 @@ def _report(job: Job) -> None:
     job.listener.note(f"The report is {page}.")
 
 
-STAGES: dict[str, Callable[[Job], object]] = {
-    "compile": _compile,
-    "synthesize": synthesize_stage,
-    "tune": tune_stage,
-    "evaluate": evaluate_stage,
-    "explain": explain_stage,
-    "register": register_stage,
-    "reproduce": reproduce_stage,
-    "report": _report,
+@dataclass(frozen=True)
+class Stage:
+    """One step. If it `fits` it needs workers, and if it `logs` it writes to the runs of the search."""
+
+    run: Callable[[Job], object]
+    fits: bool = False
+    logs: bool = False
+
+
+STAGES = {
+    "compile": Stage(_compile),
+    "synthesize": Stage(synthesize_stage, fits=True),
+    "tune": Stage(tune_stage, fits=True),
+    "evaluate": Stage(evaluate_stage, fits=True, logs=True),
+    "explain": Stage(explain_stage, logs=True),
+    "register": Stage(register_stage, logs=True),
+    "reproduce": Stage(reproduce_stage, fits=True),
+    "report": Stage(_report, logs=True),
 }
-FITTING = ("synthesize", "tune", "evaluate", "reproduce")
 
 
 def run_stage(stage: str, name: str, listener: Listener) -> Job:
-    if stage not in STAGES:
+    """Runs one stage on the files in results/, which another process or another machine may have left."""
+    if not (step := STAGES.get(stage)):
         raise PozzolanError(f"There is no stage '{stage}'. Choose from: {', '.join(STAGES)}.")
-    with closing(open_workers() if stage in FITTING else InlineWorker()) as workers:
+    with closing(open_workers() if step.fits else InlineWorker()) as workers:
         job = Job(
             listed_recipe(name), pipeline_workspace(), Results(Path("results", name)), workers, listener
         )
         with job.turn():
-            STAGES[stage](job)
+            if step.fits:
+                require_same_target(job)
+            if step.logs:
+                job = replace(job, runs=open_runs(job))
+            step.run(job)
     return job
+
+
+def run_until(job: Job, last: str) -> None:
+    """Runs the stages after `compile` in turn, up to and including `last`."""
+    names = list(STAGES)
+    for name in names[1 : names.index(last) + 1]:
+        STAGES[name].run(job)
+
+
+def train_and_register(job: Job) -> Version:
+    """Takes a compiled table to a registered version."""
+    with job.turn():
+        require_same_target(job)
+        run_until(job, "explain")
+        return register_stage(job)

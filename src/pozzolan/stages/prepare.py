@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pozzolan.data.catalogue import TABLES, fetch, locate_file
 from pozzolan.recipe import Recipe, read_recipe
+from pozzolan.search.source import source_digest
 from pozzolan.settings import read_yaml
 from pozzolan.tracking.workspace import FORMAT_VERSION, Workspace
 
@@ -22,6 +23,11 @@ def pipeline_workspace() -> Workspace:
     return Workspace(os.environ.get("DVC_ROOT", "."))
 
 
+def dvc_experiment() -> str | None:
+    """The name of the experiment, under `dvc exp run`. DVC sets it for queued and temporary runs too."""
+    return os.environ.get("DVC_EXP_NAME") or None
+
+
 def prepare() -> None:
     """Puts missing public tables in data/, and writes small files that change when a stage must rerun."""
     recipes = {name: listed_recipe(name) for name in read_yaml(PARAMS).get("recipes", ())}
@@ -34,10 +40,14 @@ def prepare() -> None:
             locate_file(file)
     workspace = pipeline_workspace()
     workspace.create()
-    markers: dict[str, object] = {"starter": STARTER, "format": FORMAT_VERSION, "store": workspace.identity}
+    # Every workspace's dvc.yaml makes the search depend on `store`. Stored trials hold for one scoring code.
+    markers: dict[str, object] = {"starter": STARTER, "format": FORMAT_VERSION, "store": source_digest()}
     # DVC can watch a recipe only as a whole file. Through these, a stage sees just the sections it reads.
     for name, recipe in recipes.items():
-        markers |= {f"recipes/{name}/{key}": value for key, value in recipe.model_dump(mode="json").items()}
+        sections = recipe.model_dump(mode="json")
+        # A model is registered again in another store, as in a clone, and after an experiment left it aside.
+        sections["registry"] |= {"store": workspace.identity, "experiment": bool(dvc_experiment())}
+        markers |= {f"recipes/{name}/{key}": value for key, value in sections.items()}
     for name, value in markers.items():
         (MARKERS / name).parent.mkdir(parents=True, exist_ok=True)
-        (MARKERS / name).write_text(f"{value}\n", encoding="utf-8")
+        (MARKERS / name).write_text(f"{value}\n", encoding="utf-8", newline="\n")

@@ -12,6 +12,7 @@ from pozzolan.search.tuning import Tuning, attach_archives, attach_replay, creat
 from pozzolan.stages.job import Job
 from pozzolan.stages.provenance import provenance_of, tags_of
 from pozzolan.stages.results import RunIds
+from pozzolan.tracking.runs import Run
 from pozzolan.tracking.search_log import SearchLog
 
 
@@ -27,12 +28,7 @@ def tune_stage(job: Job) -> None:
             attach_replay(studies, Tuning.load(Path(search.replay)))
         else:
             attach_archives(studies, job.workspace.open_studies(), f"{recipe.name}/{studies_key}")
-        log.parent.log(
-            params={"target": problem.data.schema.target.name, **search.model_dump(exclude_none=True)},
-            metrics={"rows": len(problem.data), "mixes": problem.data.mix_count},
-        )
-        log.parent.log_files(job.results.folder / "compile", "data")
-        log.parent.log_datasets({recipe.name: problem.data}, "training", "data")
+        log_inputs(job, log.parent)
         started, tracking = time.perf_counter(), []
 
         def on_trial(trial: Trial) -> None:
@@ -47,23 +43,45 @@ def tune_stage(job: Job) -> None:
         job.listener.progress("Tuning", 0)
         tuning = tune(problem, search, studies, job.workers, recipe.synthesis.rows, on_trial)
         _save(job, tuning, log)
+        log_selections(tuning, log)
         log.parent.log({"tuning_seconds": tuning.seconds, "tracking_cpu_seconds": sum(tracking)})
         log.parent.log_files(job.results.folder / "tune", "search")
     for note in _mishaps(tuning):
         job.listener.note(note)
 
 
-def _save(job: Job, tuning: Tuning, log: SearchLog) -> None:
-    folder, served = job.results.fresh("tune"), tuning.served
-    tuning.save(folder / "tuning.json")
-    studies = {name: log.studies[f"{served.partition}/{name}"].id for name in served.candidates}
-    RunIds(parent=log.parent.id, studies=studies).save(folder / "runs.json")
+def log_inputs(job: Job, parent: Run) -> None:
+    """Logs the search's settings, and the table with its raw files."""
+    data = job.results.data
+    parent.log(
+        params={"target": data.schema.target.name, **job.recipe.search.model_dump(exclude_none=True)},
+        metrics={"rows": len(data), "mixes": data.mix_count},
+    )
+    parent.log_files(job.results.folder / "compile", "data")
+    parent.log_datasets({job.recipe.name: data}, "training", "data")
+
+
+def log_selections(tuning: Tuning, log: SearchLog) -> None:
+    """Gives each study's run the scores and settings of its best trial."""
     for selection in tuning.selections:
         for name, candidate in selection.candidates.items():
             log.studies[f"{selection.partition}/{name}"].log(
                 {f"cv_{metric}": value for metric, value in selection.cv[name].items()},
                 tags={"best_trial": candidate.number, "best_settings": candidate.final_settings},
             )
+
+
+def run_ids(tuning: Tuning, parent: Run, studies: dict[str, Run]) -> RunIds:
+    """The runs that later stages write to: the parent, and the studies that chose the served model."""
+    served = tuning.served
+    ids = {name: studies[f"{served.partition}/{name}"].id for name in served.candidates}
+    return RunIds(parent=parent.id, studies=ids)
+
+
+def _save(job: Job, tuning: Tuning, log: SearchLog) -> None:
+    folder, served = job.results.fresh("tune"), tuning.served
+    tuning.save(folder / "tuning.json")
+    run_ids(tuning, log.parent, log.studies).save(folder / "runs.json")
     for name, candidate in served.candidates.items():
         trials = [t for t in tuning.trials if (t.partition, t.study) == (served.partition, name)]
         if front := pareto_front(trials):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from mlflow import MlflowClient
 from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
@@ -21,6 +22,11 @@ Stage = Literal["Staging", "Production"]
 # Within a version's files: the model itself, and the results that vouch for it.
 MODEL = "data/model"
 RESULTS = "results"
+EXPERIMENT_TAG = "dvc_experiment"
+
+
+class MissingFiles(PozzolanError):
+    """A version is registered, but its model's files are gone."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,11 @@ class Version:
     run_id: str
     tags: Mapping[str, str]
 
+    @property
+    def is_experiment(self) -> bool:
+        """Whether `dvc exp run` made it, and nobody has moved it to a stage since."""
+        return EXPERIMENT_TAG in self.tags and self.stage == "None"
+
     def __str__(self) -> str:
         return f"{self.name} version {self.number}" + (f" ({self.stage})" if self.stage != "None" else "")
 
@@ -38,7 +49,20 @@ class Version:
 class Registry:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self.client = workspace.client
+
+    @property
+    def client(self) -> MlflowClient:
+        return self._workspace.client
+
+    def has(self, name: str) -> bool:
+        """Whether the name has a version. A workspace with no store yet has none."""
+        database = self._workspace.database
+        return (database is None or database.exists()) and bool(self._search(name))
+
+    def pulled(self, name: str) -> Path | None:
+        """The folder of a model that the pipeline's results hold and the registry lacks, as in a clone."""
+        folder = self._workspace.root / RESULTS / name / "models" / "winner"
+        return folder if (folder / "model.json").exists() and not self.has(name) else None
 
     def names(self) -> list[str]:
         """The registered models, the one that changed last first."""
@@ -47,6 +71,10 @@ class Registry:
 
     def versions(self, name: str) -> list[Version]:
         """Newest first."""
+        if self.pulled(name):
+            raise PozzolanError(
+                f"'{name}' is in results/, but not yet in this registry. Run `dvc repro` to register it."
+            )
         found = self._search(name)
         if not found:
             known = ", ".join(self.names()) or "none yet"
@@ -54,11 +82,14 @@ class Registry:
         return found
 
     def find(self, reference: str, default: Literal["served", "latest"] = "served") -> Version:
-        """NAME is the Production version, or else the newest. Also NAME/3, NAME/Staging and NAME@alias."""
+        """NAME/3, NAME/Staging or NAME@alias. NAME is Production's version, or else the newest.
+
+        An experiment's version is served under the bare name only if there is no other.
+        """
         name, mark, which = re.split(r"([/@]|$)", reference.removeprefix("models:/"), maxsplit=1)
         versions = self.versions(name)
         if not mark and default == "served":
-            return next((each for each in versions if each.stage == "Production"), versions[0])
+            return min(versions, key=lambda each: (each.stage != "Production", each.is_experiment))
         if which.lower() == "latest" or not mark:
             return versions[0]
         number = str(self.client.get_registered_model(name).aliases.get(which)) if mark == "@" else which
@@ -78,7 +109,7 @@ class Registry:
             else:
                 folder = Path(repository.download_artifacts("", str(stack.enter_context(scratch()))))
             if not (folder / MODEL).exists():
-                raise PozzolanError(f"{reference} has no Pozzolan model. Its files may have been deleted.")
+                raise MissingFiles(f"{reference} has no Pozzolan model. Its files may have been deleted.")
             yield folder
 
     def made_by(self, name: str, run: Run, digest: str) -> Version | None:

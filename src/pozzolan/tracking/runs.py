@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from mlflow import MlflowClient, entities
+from mlflow.exceptions import MlflowException
 
 from pozzolan.data.dataset import Dataset
 from pozzolan.tracking.workspace import Workspace
@@ -30,6 +31,27 @@ class Run:
     @classmethod
     def open(cls, workspace: Workspace, run_id: str) -> Self:
         return cls(workspace.client, workspace.client.get_run(run_id).info.experiment_id, run_id)
+
+    @staticmethod
+    def exists(workspace: Workspace, run_id: str) -> bool:
+        """True even of a deleted run, which MLflow keeps until `mlflow gc`."""
+        try:
+            workspace.client.get_run(run_id)
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+                raise
+            return False
+        return True
+
+    def restore(self) -> bool:
+        """Brings the run back, and says so, if it or its experiment was deleted."""
+        if self.client.get_experiment(self.experiment).lifecycle_stage != "active":
+            self.client.restore_experiment(self.experiment)  # with all of its runs
+        elif self.client.get_run(self.id).info.lifecycle_stage != "active":
+            self.client.restore_run(self.id)
+        else:
+            return False
+        return True
 
     def child(self, name: str, tags: Mapping[str, str], seconds_ago: float = 0) -> Self:
         started = int((time.time() - seconds_ago) * 1000)
@@ -81,11 +103,13 @@ class Run:
         self.client.set_terminated(self.id, status)
 
 
-def find_runs(client: MlflowClient, experiment: str, condition: str) -> Iterable[entities.Run]:
+def find_runs(
+    client: MlflowClient, experiment: str, condition: str, deleted_too: bool = False
+) -> Iterable[entities.Run]:
     """Every run that meets the condition, newest first."""
-    token = None
+    token, view = None, entities.ViewType.ALL if deleted_too else entities.ViewType.ACTIVE_ONLY
     while True:
-        page = client.search_runs([experiment], condition, page_token=token)
+        page = client.search_runs([experiment], condition, view, page_token=token)
         yield from page
         if not (token := page.token):
             return

@@ -86,3 +86,17 @@ class SearchLog:
     def _end(self, status: str) -> None:
         for run in (*self.studies.values(), self.parent):
             run.end(status)
+
+
+def finished_search(workspace: Workspace, name: str, key: str) -> tuple[Run, dict[str, Run]] | None:
+    """The parent run and the studies' runs of the search that was logged in full under this key."""
+    client, experiment = workspace.client, workspace.experiment(name)
+    finished = f"tags.search = '{key}' and attributes.status = 'FINISHED'"
+    if not (parent := next(iter(find_runs(client, experiment, finished, deleted_too=True)), None)):
+        return None
+    its_studies = f"tags.search_run = '{parent.info.run_id}' and tags.level = 'study'"
+    studies = {
+        run.data.tags["study"]: Run(client, experiment, run.info.run_id)
+        for run in find_runs(client, experiment, its_studies, deleted_too=True)
+    }
+    return Run(client, experiment, parent.info.run_id), studies

@@ -1,0 +1,38 @@
+"""What dvc.yaml asks for. Imports wait until they are needed, since DVC starts a process for each stage."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pozzolan.settings import read_yaml
+from pozzolan.stages.listener import Listener
+
+if TYPE_CHECKING:
+    from pozzolan.stages.job import Job
+    from pozzolan.stages.reproduce import Reproduction
+
+
+def prepare() -> None:
+    """Puts missing public tables in data/, and writes the files that show DVC what has changed."""
+    from pozzolan.stages.prepare import prepare
+
+    prepare()
+
+
+def run_stage(stage: str, recipe: str, listener: Listener) -> "Job":
+    """Runs one stage of a recipe in pipelines/, and leaves its files in results/."""
+    from pozzolan.stages.pipeline import run_stage
+
+    return run_stage(stage, recipe, listener)
+
+
+def reproduce_paper(recipe: str, listener: Listener) -> "Reproduction | None":
+    """Makes the table of the recipe's paper. DVC runs this for every recipe, even one with no paper."""
+    if not read_yaml(Path("pipelines", f"{recipe}.yaml")).get("paper"):
+        folder = Path("results", recipe, "reproduce")
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "no-paper").touch()  # DVC warns of an empty folder
+        return None
+
+    from pozzolan.stages.reproduce import TABLE, Reproduction
+
+    return Reproduction.load(run_stage("reproduce", recipe, listener).results.folder / TABLE)
