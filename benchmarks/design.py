@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from pozzolan import PozzolanRegressor
-from pozzolan.mixdesign.ingredients import Ingredients
+from pozzolan.data.ingredients import Ingredients
 from pozzolan.mixdesign.problem import DesignProblem
 from pozzolan.mixdesign.proposals import propose
 from pozzolan.mixdesign.request import Request

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
+import yaml
 from pydantic import Field
 
 from pozzolan.data.meaning import read_header
-from pozzolan.data.schema import Column, Role
+from pozzolan.data.schema import AGGREGATES, Column, Role
+from pozzolan.errors import PozzolanError
 from pozzolan.record import Record
 from pozzolan.settings import checked, read_yaml
 
@@ -21,18 +24,28 @@ KINDS: dict[Role | None, str] = {
     Role.AGGREGATE: "coarse_aggregate",
     Role.FIBRE: "steel_fibre",
 }
+# In kg CO2e per kg, well above any published factor and below the same factor per tonne. Carbon fibre, at
+# about 30, is the highest of all that goes into concrete.
+MOST_CARBON: dict[Role | None, float] = {
+    **dict.fromkeys((Role.CEMENT, Role.SLAG, Role.FLY_ASH, Role.SILICA_FUME, Role.FILLER), 2),
+    **dict.fromkeys(AGGREGATES, 1),
+    **dict.fromkeys((Role.WATER, Role.WATER_BINDER), 0.05),
+}
+MOST_CARBON_OF_ANY = 40
 _NOT_STEEL = re.compile(
     r"poly|(?<![a-z])(?:ppf?|pva|pe)(?:fib|(?![a-z]))|basalt|glass|carbon|nylon|synth|sisal|jute"
 )
 
 
 class Material(Record):
-    """`co2` is in kg per kg, and `price` is per kg."""
+    """`co2` is in kg per kg, and `price` is per kg. An aggregate's water is in % of its dry mass."""
 
-    co2: Annotated[float, Field(allow_inf_nan=False)] | None = None
+    co2: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     specific_gravity: Annotated[float, Field(gt=0, lt=25)] | None = None
     price: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     k_value: Annotated[float, Field(ge=0, le=3)] | None = None
+    moisture: Annotated[float, Field(ge=0, le=50)] | None = None
+    absorption: Annotated[float, Field(ge=0, le=50)] | None = None
 
     def over(self, other: "Material") -> "Material":
         return other.replace(**self.model_dump(exclude_none=True))
@@ -42,7 +55,37 @@ Materials = Mapping[str, Material]
 
 
 def read_materials(path: Path = DEFAULTS) -> dict[str, Material]:
-    return checked(dict[str, Material], read_yaml(path), path.name)
+    entries = read_yaml(path)
+    _refuse_repeats(yaml.compose(path.read_bytes(), yaml.SafeLoader), path)
+    materials = checked(dict[str, Material], entries, path.name)
+    for name, material in materials.items():
+        check_carbon(Column(name=name), material)
+    return materials
+
+
+@cache
+def default_materials() -> Materials:
+    return read_materials()
+
+
+def check_carbon(column: Column, material: Material) -> None:
+    if material.co2 and material.co2 > MOST_CARBON.get(column.role, MOST_CARBON_OF_ANY):
+        raise PozzolanError(
+            f"The carbon factor of {column.name!r}, {material.co2:g}, is too high for kg CO2e per kg. "
+            f"If it is per tonne, write {material.co2 / 1000:g}."
+        )
+
+
+def _refuse_repeats(entries: yaml.MappingNode, path: Path) -> None:
+    """YAML itself keeps the last of two equal keys, without a word."""
+    for mapping in (entries, *(entry for _, entry in entries.value if isinstance(entry, yaml.MappingNode))):
+        seen = set()
+        for key, _ in mapping.value:
+            if key.value in seen:
+                raise PozzolanError(
+                    f"{path.name}, line {key.start_mark.line + 1}: {key.value!r} is given twice."
+                )
+            seen.add(key.value)
 
 
 def kind_of(column: Column) -> str | None:

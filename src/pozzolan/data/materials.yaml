@@ -1,9 +1,11 @@
 # Material constants for `pozzolan design --materials FILE`. Put your suppliers' figures in.
 #
-#   co2               kg CO2e per kg
+#   co2               kg CO2e per kg, not per tonne
 #   specific_gravity  relative to water
 #   price             per kg, in any one currency. With prices, cost becomes an objective.
 #   k_value           how much of an addition counts as cement under EN 206. It is 0 unless set.
+#   moisture          an aggregate's water today, and when saturated and surface-dry, both in % of its
+#   absorption        dry mass. They correct the weights of a trial batch.
 #
 # An entry is named after a kind of material, as here, or after one of your columns, which then wins:
 #

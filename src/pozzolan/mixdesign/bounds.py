@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.dataset import decode
+from pozzolan.data.ingredients import Ingredients
 from pozzolan.data.materials import kind_of
 from pozzolan.data.schema import Column
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
 from pozzolan.mixdesign.followers import follow_the_masses
-from pozzolan.mixdesign.ingredients import Ingredients
 from pozzolan.mixdesign.limits import air_column
 from pozzolan.mixdesign.precedent import kindred, usual_row, volume_to_fill
 from pozzolan.mixdesign.request import Request, Span

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from pozzolan.data.formula import Formula, Term, evaluate
+from pozzolan.data.ingredients import Ingredients
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Role
 from pozzolan.learn.model import Model
-from pozzolan.mixdesign.ingredients import Ingredients
 
 CLOSE = 0.15  # of a column's own deviation
 

@@ -5,12 +5,13 @@ import re
 import numpy as np
 
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.lookup import position_of
 from pozzolan.data.meaning import read_header
 from pozzolan.data.schema import Column, Role, Schema
 from pozzolan.data.values import as_positions
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign import codes
-from pozzolan.mixdesign.request import Limit, Request, Span, position_of
+from pozzolan.mixdesign.request import Limit, Request, Span
 from pozzolan.wording import either
 
 _AIR = re.compile(r"(?<![a-z])air(?![a-z])|luftgehalt|含气|空気|공기", re.IGNORECASE)

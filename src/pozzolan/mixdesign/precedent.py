@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.ingredients import Ingredients
 from pozzolan.errors import PozzolanError
-from pozzolan.mixdesign.ingredients import Ingredients
 from pozzolan.mixdesign.request import Span
 from pozzolan.wording import quoted
 

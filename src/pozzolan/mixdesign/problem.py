@@ -9,6 +9,7 @@ import numpy as np
 
 from pozzolan.data.conform import conform
 from pozzolan.data.dataset import decode
+from pozzolan.data.ingredients import Ingredients
 from pozzolan.data.materials import Materials
 from pozzolan.data.meaning import read_header
 from pozzolan.data.reading import from_frame
@@ -19,7 +20,6 @@ from pozzolan.learn.model import Model
 from pozzolan.mixdesign import requirements
 from pozzolan.mixdesign.bounds import build_space
 from pozzolan.mixdesign.checks import Check, in_domain, missed
-from pozzolan.mixdesign.ingredients import Ingredients
 from pozzolan.mixdesign.limits import code_limits, read_limits
 from pozzolan.mixdesign.request import Request, Span
 from pozzolan.mixdesign.requirements import Rule, Strength
@@ -65,7 +65,7 @@ class DesignProblem:
                     f"Designing needs models of numbers, and {each.schema.target.name!r} is a class."
                 )
         data = model.data
-        parts = Ingredients.of(data.schema, materials, [formula.column for formula in model.formulas])
+        parts = Ingredients.of(data.schema, materials, derived=[formula.column for formula in model.formulas])
         limits = code_limits(data, request, read_limits(data, request))
         space, notes = build_space(model, parts, limits, request)
         strengths, strength_notes = requirements.strengths(data, request, space)

@@ -6,11 +6,8 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pozzolan.data.headers import closest, squeeze, suggest
-from pozzolan.data.schema import Column
 from pozzolan.errors import PozzolanError
 from pozzolan.record import Record
-from pozzolan.wording import either
 
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Positives = Annotated[
@@ -80,15 +77,3 @@ class Request(Record):
         if (self.deviation is None) != (self.tests is None) or (self.deviation and not self.specified):
             raise ValueError("--deviation and --tests go together, and with --specified")
         return self
-
-
-def position_of(name: str, columns: Sequence[Column]) -> int:
-    """A column by its header, its header without the unit, or its role."""
-    names = [column.name for column in columns]
-    by_role = [column.name for column in columns if column.role and squeeze(column.role) == squeeze(name)]
-    found = closest(name, names) or by_role
-    if len(found) > 1:
-        raise PozzolanError(f"{name!r} could be {either(found)}. Give the whole header.")
-    if not found:
-        raise PozzolanError(f"The model has no input {name!r}. {suggest(name, names)}")
-    return names.index(found[0])

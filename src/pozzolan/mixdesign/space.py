@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pozzolan.data.formula import Formula
+from pozzolan.data.ingredients import Ingredients
 from pozzolan.data.schema import AGGREGATES, BINDERS, Role
-from pozzolan.mixdesign.ingredients import Ingredients
 from pozzolan.mixdesign.request import Span
 
 

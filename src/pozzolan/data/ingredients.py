@@ -1,20 +1,23 @@
 """A model's columns as masses in a cubic metre, and the volume, carbon and cost that follow."""
 
+import re
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from pozzolan.data.materials import Material, Materials, kind_of, read_materials
+from pozzolan.data.lookup import position_of
+from pozzolan.data.materials import Material, Materials, check_carbon, default_materials, kind_of
 from pozzolan.data.meaning import read_header
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Column, Role, Schema
 from pozzolan.data.units import convert, quantity
 from pozzolan.errors import PozzolanError
-from pozzolan.mixdesign.request import position_of
 
 LITRES_PER_KG_IN_OZ_PER_CWT = 0.0295735 / 45.359237
+USUAL_GRAVITY = 2.65  # of a mineral powder or a stone
+_OTHER_ADMIXTURE = re.compile(r"admixture\.(?!plasticizer)")
 
 
 @dataclass(frozen=True)
@@ -43,27 +46,28 @@ class Ingredient:
 @dataclass(frozen=True)
 class Ingredients:
     each: tuple[Ingredient, ...]
+    _masks: dict[tuple[Role, ...], np.ndarray] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
-    def of(cls, schema: Schema, own: Materials, derived: Container[int] = ()) -> Self:
-        """`own` entries, by kind of material or by column, stand over the defaults."""
-        kinds = read_materials()
-        named: dict[int, Material] = {}
-        for name, material in own.items():
-            if name in kinds:
-                kinds[name] = material.over(kinds[name])
-            else:
-                position = position_of(name, schema.inputs)
-                named[position] = material.over(named.get(position, Material()))
+    def of(cls, schema: Schema, *own: Materials, derived: Container[int] = ()) -> Self:
+        """Each of `own` stands over the defaults, and over those before it."""
+        defaults = default_materials()
+        layers = [(layer, _by_column(schema, layer)) for layer in own]
         found = []
         for i, column in enumerate(schema.inputs):
-            if i in named or (_is_amount(schema, column) and (column.role or i not in derived)):
-                material = named.get(i, Material()).over(kinds.get(kind_of(column) or "", Material()))
+            is_named = any(i in named for _, named in layers)
+            if is_named or (_is_amount(schema, column) and (column.role or i not in derived)):
+                kind = kind_of(column) or ""
+                material = defaults.get(kind, Material())
+                for layer, named in layers:
+                    material = named.get(i, Material()).over(layer.get(kind, Material()).over(material))
+                check_carbon(column, material)
                 found.append(_weigh(i, column, material))
         ingredients = cls(tuple(found))
-        for roles, what in ((BINDERS, "binder"), ((Role.WATER,), "water")):
-            if not ingredients.having(*roles).any():
-                raise _refusal(f"it has no {what} in such a unit")
+        if not ingredients.having(*BINDERS).any():
+            raise _refusal("it has no binder in such a unit")
+        if not (ingredients.having(Role.WATER) | ingredients.activators).any():
+            raise _refusal("it has no water in such a unit")
         return ingredients
 
     @cached_property
@@ -71,7 +75,20 @@ class Ingredients:
         return [ingredient.position for ingredient in self.each]
 
     def having(self, *roles: Role) -> np.ndarray:
-        return np.array([ingredient.role in roles for ingredient in self.each], dtype=bool)
+        if roles not in self._masks:
+            self._masks[roles] = np.array([each.role in roles for each in self.each], dtype=bool)
+        return self._masks[roles]
+
+    @cached_property
+    def activators(self) -> np.ndarray:
+        return np.array([_is_activator(each.column) for each in self.each], dtype=bool)
+
+    @cached_property
+    def plasticizers(self) -> np.ndarray:
+        """The admixtures, but for those whose headers name another job, such as entraining air."""
+        jobs = (read_header(each.column.name).kinds for each in self.each)
+        others = [any(map(_OTHER_ADMIXTURE.match, kinds)) for kinds in jobs]
+        return self.having(Role.ADMIXTURE) & ~np.array(others)
 
     def constant(self, name: str) -> np.ndarray:
         """A field of `Material` for each ingredient, and 0 where it has none."""
@@ -94,6 +111,11 @@ class Ingredients:
         """Cubic metres per kg, and 0 for an ingredient whose density is unknown."""
         return 1 / np.array([1000 * (each.material.specific_gravity or np.inf) for each in self.each])
 
+    @cached_property
+    def likely_bulks(self) -> np.ndarray:
+        """As `bulks`, with a usual density for an unknown one. It is good enough to compare mixes by."""
+        return np.where(self.bulks > 0, self.bulks, 0.001 / USUAL_GRAVITY)
+
     def volume(self, X: np.ndarray) -> np.ndarray:
         return self.masses(X) @ self.bulks
 
@@ -111,14 +133,31 @@ class Ingredients:
         return 100 * (1 - self.total(X, Role.CEMENT) / np.maximum(self.total(X, *BINDERS), 1e-9))
 
 
+def _by_column(schema: Schema, entries: Materials) -> dict[int, Material]:
+    """The entries that are named after a column, not after a kind of material."""
+    names: dict[int, str] = {}
+    for name in entries:
+        if name not in default_materials():
+            position = position_of(name, schema.inputs)
+            if position in names:
+                raise PozzolanError(f"{names[position]!r} and {name!r} are one column. Give it once.")
+            names[position] = name
+    return {position: entries[name] for position, name in names.items()}
+
+
+def _is_activator(column: Column) -> bool:
+    """A weighed alkali, solid or in solution, and not the total of several."""
+    tags = read_header(column.name, column.unit).tags - {"unknown"}
+    return column.role is None and tags == {"activator"} and quantity(column.unit) == "content"
+
+
 def _is_amount(schema: Schema, column: Column) -> bool:
     if column.categories:
         return False
     if column.role == Role.WATER_BINDER:  # it gives the water only where no column does
         return not schema.positions(Role.WATER) and column == schema.inputs[schema.positions(column.role)[0]]
     if column.role is None:
-        meaning = read_header(column.name, column.unit)
-        return meaning.is_unrecognised_mass or (meaning.is_activator and quantity(column.unit) == "content")
+        return read_header(column.name, column.unit).is_unrecognised_mass or _is_activator(column)
     # A share of an aggregate or a filler describes another column's mass, as "recycled aggregate (%)" does.
     is_part = column.unit == "%" and column.role not in (*BINDERS, Role.WATER, Role.ADMIXTURE, Role.FIBRE)
     return column.role in INGREDIENTS and not is_part
