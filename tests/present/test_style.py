@@ -39,7 +39,7 @@ def test_any_text_is_drawn_quietly_whoever_saves_the_figure(name):
 
 def test_a_png_knows_its_resolution_and_an_svg_is_repeatable():
     image = Image.open(io.BytesIO(render(bars(), "png", 300)))
-    assert image.width == 1950 and image.info["dpi"] == pytest.approx((300, 300), abs=0.01)
+    assert image.width == 2244 and image.info["dpi"] == pytest.approx((300, 300), abs=0.01)
     assert render(bars(), "svg") == render(bars(), "svg")
 
 

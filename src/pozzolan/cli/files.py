@@ -10,6 +10,7 @@ from pozzolan.data.reading import Table, read_table
 from pozzolan.data.spec import DecimalMark
 from pozzolan.data.writing import csv_file, to_csv
 from pozzolan.errors import PozzolanError
+from pozzolan.formats.excel import table_workbook
 from pozzolan.outputs import write_output
 
 
@@ -29,5 +30,7 @@ def write_csv(
         sys.stdout.buffer.write(to_csv(frame).encode())
     elif never and output.exists() and output.samefile(never):
         raise PozzolanError(f"{output} is the file being read. Choose another name for the output.")
+    elif output.suffix.lower() == ".xlsx":
+        write_output(output, table_workbook(frame), force)
     else:
         write_output(output, csv_file(frame), force)

@@ -9,8 +9,8 @@ from typer import Argument, BadParameter, Context, Option
 def _check_output(context: Context, path: Path | None) -> Path | None:
     from pozzolan.outputs import check_output
 
-    if path and path.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
-        raise BadParameter(f"The output is CSV, so name it {path.with_suffix('.csv')}.")
+    if path and path.suffix.lower() in (".xls", ".xlsm", ".ods", ".parquet"):
+        raise BadParameter(f"The output is CSV or .xlsx, so name it {path.with_suffix('.xlsx')}.")
     if path:
         check_output(path, context.params.get("force", False))
     return path
@@ -27,7 +27,8 @@ ModelName = Annotated[
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Jobs = Annotated[int | None, Option(help="Worker processes.  [default: one per core]")]
 Output = Annotated[
-    Path | None, Option("--output", "-o", help="Write the CSV here, not to stdout.", callback=_check_output)
+    Path | None,
+    Option("--output", "-o", help="A .csv or .xlsx file, in place of stdout.", callback=_check_output),
 ]
 # Eager, so that it is known when the output is checked.
 Force = Annotated[bool, Option("--force", is_eager=True, help="Replace an output file, whatever it holds.")]

@@ -11,13 +11,16 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib import font_manager
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 
 # After Okabe and Ito. Blue and orange differ in lightness too, so they stay apart without colour.
 BLUE, ORANGE, GREY, PALE, INK = "#005a96", "#e69f00", "#7a7a7a", "#d3e3f0", "#222222"
 COLOURS = (BLUE, ORANGE, "#009e73", INK, "#cc79a7", "#56b4e9", "#d55e00")
 MARKERS, DASHES = "os^DvPX<>ph*d", ("-", "--", "-.", ":")
-WIDTH = 6.5  # inches, the text width of a journal's page
+# In inches: one column of a journal's page, one and a half, and two. Elsevier gives them in millimetres.
+WIDTHS = (90 / 25.4, 140 / 25.4, 190 / 25.4)
+WIDTH = WIDTHS[-1]
 
 # For the scripts that matplotlib's own font lacks: the first of each row that this machine has.
 FALLBACK_FONTS = (
@@ -46,7 +49,13 @@ SETTINGS = {
     "legend.fontsize": 8,
     "lines.markersize": 4,
     "image.cmap": "cividis",
+    "pdf.fonttype": 42,  # TrueType, so that the text can be edited
     "svg.hashsalt": "pozzolan",  # the same figure gives the same file
+}
+SAVING: dict[str, Any] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
 }
 
 # matplotlib keeps its settings in one global, so only one thread at a time may borrow it.
@@ -62,12 +71,16 @@ def styled() -> Iterator[None]:
         yield
 
 
+class _StyledFigure(Figure):
+    @styled()
+    def draw(self, renderer: RendererBase) -> None:
+        """Ticks are made only as a figure is drawn, which may be by another library."""
+        super().draw(renderer)
+
+
 def new_figure(height: float = 3.8, width: float = WIDTH) -> Figure:
-    """An empty figure that pyplot does not know of. Sizes are in inches."""
-    figure = Figure(figsize=(width, height), layout="constrained")
-    # Ticks are made only as a figure is drawn, perhaps by another library, and Gradio refuses a subclass.
-    figure.draw = styled()(figure.draw)  # type: ignore[method-assign]
-    return figure
+    """An empty figure that pyplot does not know of, at the nearest of `WIDTHS`. Sizes are in inches."""
+    return _StyledFigure((min(WIDTHS, key=lambda each: abs(each - width)), height), layout="constrained")
 
 
 def series(position: int) -> dict[str, Any]:
@@ -78,12 +91,11 @@ def series(position: int) -> dict[str, Any]:
 
 @styled()
 def render(figure: Figure, kind: str = "png", dpi: int = 150) -> bytes:
-    """A figure as "png" or "svg". It is laid out once, however often it is rendered."""
+    """A figure as "png", "svg" or "pdf". It is laid out once, however often it is rendered."""
     if engine := figure.get_layout_engine():
         engine.execute(figure)
         figure.set_layout_engine(None)
-    options: Any = {"pil_kwargs": {"compress_level": 3}} if kind == "png" else {"metadata": {"Date": None}}
-    figure.savefig(image := io.BytesIO(), format=kind, dpi=dpi, **options)
+    figure.savefig(image := io.BytesIO(), format=kind, dpi=dpi, **SAVING[kind])
     return image.getvalue()
 
 

@@ -1,6 +1,9 @@
 """Stage 7: the report of a registered version, made from the files that the version holds."""
 
+from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from pozzolan.errors import PozzolanError
@@ -43,10 +46,15 @@ def report(
     ):
         title = f"{version.name}, version {version.number}"
         evidence = gather(title, Results(files / RESULTS), load_model(files / MODEL), workers)
-        write_report(evidence, draft, lambda done: listener.progress("Drawing the report", done))
+        write_report(evidence, draft, partial(listener.progress, "Drawing the report"), _in(workers))
         write_folder(draft, folder, stale=f"{FILES}/**/*", force=force)
         Run.open(workspace, version.run_id).log_files(draft, f"report/version-{version.number}")
     return folder / PAGE
+
+
+def _in(workers: Workers) -> Callable[..., Future]:
+    """Lets workers call any function. Their tasks also get a search's problem, which these do not need."""
+    return lambda function, *arguments: workers.submit(lambda _, given: function(*given), None, arguments)
 
 
 def gather(title: str, results: Results, model: Model, workers: Workers) -> Evidence:

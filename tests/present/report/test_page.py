@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
@@ -14,6 +15,7 @@ from pozzolan.present.report.page import write_report
 from pozzolan.stages.listener import Listener
 from pozzolan.stages.report import report
 from pozzolan.tracking.registry import Registry
+from tests.formats.programs import compiled, text_of, through_libreoffice
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
@@ -25,7 +27,7 @@ def page(trained):
     files = root / "reports" / "grade" / "report_files"
     files.mkdir(parents=True)
     write_output(files / "stale.png", b"earlier")
-    (files / "annotated.png").write_bytes(b"mine")
+    (files / "annotated.jpg").write_bytes(b"mine")
     (files.parent / "notes.txt").touch()
     command = [sys.executable, "-m", "pozzolan", "report", "grade"]
     done = subprocess.run(command, cwd=root, capture_output=True, text=True)
@@ -37,7 +39,7 @@ def page(trained):
 def test_the_files_replace_only_an_earlier_reports_and_are_logged(page, trained):
     files, workspace = page.parent / "report_files", trained("grade")
     assert (page.parent / "notes.txt").exists() and not (files / "stale.png").exists()
-    assert (files / "annotated.png").read_bytes() == b"mine"
+    assert (files / "annotated.jpg").read_bytes() == b"mine"
     assert {path.stem for path in files.glob("*.png")} == {path.stem for path in files.glob("*.svg")}
     assert Image.open(files / "confusion.png").info["dpi"] == pytest.approx((300, 300), abs=0.01)
     assert pd.read_csv(files / "confusion.csv").iloc[:, 1:].to_numpy().sum() == 60
@@ -45,6 +47,16 @@ def test_the_files_replace_only_an_earlier_reports_and_are_logged(page, trained)
     run = Registry(workspace).find("grade").run_id
     logged = workspace.client.list_artifacts(run, "report/version-1/report_files")
     assert {each.path.split("/")[-1] for each in logged} == {path.name for path in files.iterdir()}
+
+
+def test_the_report_opens_in_word_and_compiles_with_its_figures_and_markup_stays_text(page, tmp_path):
+    copy = shutil.copytree(page.parent, tmp_path / "copy")
+    figures = len(list(copy.glob("*/*.pdf")))
+    for pdf in (through_libreoffice(copy / "report.docx", "pdf"), compiled(copy / "report.tex")):
+        text = text_of(pdf)
+        assert f"Figure {figures}" in text and "onerror=alert(1)>" in text and "Methods" in text
+    assert "Predicted" in text_of(copy / "report_files" / "confusion.pdf")
+    assert len(pd.read_excel(copy / "report.xlsx", None)) == 1 + len(list(copy.glob("*/*.csv")))
 
 
 def test_in_a_browser_the_page_stands_alone_and_markup_stays_text(page, tmp_path):
@@ -68,7 +80,9 @@ def test_in_a_browser_the_page_stands_alone_and_markup_stays_text(page, tmp_path
 @pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize(("name", "figures"), [("strength", 25), ("bare", 18)])
 def test_every_figure_of_a_number_is_drawn_without_a_warning(evidence, name, figures, tmp_path):
-    html = write_report(evidence(name), tmp_path, lambda done: None).read_text(encoding="utf-8")
+    html = write_report(evidence(name), tmp_path, lambda done: None, ThreadPoolExecutor(1).submit).read_text(
+        encoding="utf-8"
+    )
     assert html.count("<img") == len(list(tmp_path.glob("*/*.png"))) >= figures
 
 

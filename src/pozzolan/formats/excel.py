@@ -1,0 +1,74 @@
+"""Tables as Excel workbooks."""
+
+import io
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from numbers import Real
+
+import pandas as pd
+from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
+
+from pozzolan.formats.document import WIDEST_TEXT, Document, decimals
+
+HEADER = {"bold": True, "top": 1, "bottom": 1, "text_wrap": True, "valign": "bottom"}
+LONGEST_TITLE = 31  # Excel's limit for the name of a sheet
+
+# Not 007, which is a label, nor more digits than Excel keeps.
+_PLAIN_NUMBER = re.compile(r"(?=.{1,15}$)-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+
+
+@contextmanager
+def new_workbook(file: io.BytesIO) -> Iterator[Workbook]:
+    """A workbook that makes no formula or link out of text."""
+    with Workbook(file, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}) as book:
+        yield book
+
+
+def table_workbook(table: pd.DataFrame) -> bytes:
+    """One table with its headers in the first row, ready to be filled in and read again."""
+    with new_workbook(file := io.BytesIO()) as book:
+        _write_table(book, book.add_worksheet("Data"), table, top=0, rounded=False)
+    return file.getvalue()
+
+
+def document_workbook(document: Document) -> bytes:
+    """A list of contents, then a sheet for each table. Numbers show rounded, but keep all their digits."""
+    items = [item for section in document.sections.values() for item in section if item.table is not None]
+    with new_workbook(file := io.BytesIO()) as book:
+        title = book.add_format({"bold": True, "font_size": 13})
+        contents = book.add_worksheet("Contents")
+        contents.write_string(0, 0, document.title, title)
+        contents.set_column(0, 0, 50)
+        for number, item in enumerate(items, 1):
+            sheet = book.add_worksheet(f"{number} {item.name}"[:LONGEST_TITLE])
+            contents.write_url(number + 1, 0, f"internal:'{sheet.name}'!A1", string=item.title)
+            sheet.write_string(0, 0, item.title, title)
+            sheet.write_string(1, 0, item.caption)
+            _write_table(book, sheet, item.table, top=3, rounded=True)
+    return file.getvalue()
+
+
+def _write_table(book: Workbook, sheet: Worksheet, table: pd.DataFrame, top: int, rounded: bool) -> None:
+    showing = cache(lambda places: book.add_format({"num_format": f"{0:.{places}f}"}))
+    wrapped = book.add_format({"text_wrap": True}) if rounded else None
+    for column, (header, cells) in enumerate(table.items()):
+        longest, has_numbers = 0, False
+        for row, cell in enumerate(cells.tolist(), top + 1):
+            if isinstance(cell, str) and _PLAIN_NUMBER.fullmatch(cell):
+                cell = float(cell)
+            if isinstance(cell, Real) and not isinstance(cell, bool):
+                if math.isfinite(cell):
+                    has_numbers = True
+                    sheet.write_number(row, column, cell, showing(decimals(float(cell))) if rounded else None)
+            elif not pd.isna(cell) and (text := str(cell)):
+                longest = max(longest, len(text))
+                sheet.write_string(row, column, text, wrapped)
+        look = book.add_format(HEADER | {"align": "right" if has_numbers else "left"})
+        sheet.write_string(top, column, str(header), look)
+        sheet.set_column(column, column, 2 + min(max(longest, 0.6 * len(str(header)), 10), WIDEST_TEXT))
+    sheet.freeze_panes(top + 1, 0)
+    sheet.fit_to_pages(1, 0)
