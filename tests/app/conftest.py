@@ -22,6 +22,11 @@ def watch(event, arguments):
         print("Reached for", address, flush=True)
         raise OSError
 sys.addaudithook(watch)
+import gradio.processing_utils, gradio.routes
+async def fetch(url, *_, **__):  # stands in for Gradio's two ways to fetch a URL
+    print("Reached for", url, flush=True)
+    raise OSError
+gradio.routes.secure_url_stream_response = gradio.processing_utils.async_ssrf_protected_download = fetch
 from pozzolan.cli import main
 main()
 """

@@ -1,10 +1,12 @@
 """Serving the page: on loopback, or behind a password, and without reaching any other host."""
 
 import ipaddress
+import json
 import os
 import signal
 import tempfile
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 
 import gradio as gr
@@ -43,7 +45,7 @@ def serve(workspace: Workspace, model: str | None, host: str, port: int | None, 
             "or leave out --host."
         )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with tempfile.TemporaryDirectory(prefix="pozzolan-app-") as folder:
+    with tempfile.TemporaryDirectory(prefix="pozzolan-app-", ignore_cleanup_errors=True) as folder:
         outputs = Path(folder, "outputs").resolve()
         outputs.mkdir()
         # Gradio serves whatever is in its cache, which by default all of a machine's apps share.
@@ -90,8 +92,23 @@ def _guard(has_password: bool) -> Callable:
         # Another site can point its own name at loopback, and then read this page from a visitor's browser.
         if not has_password and not is_loopback(request.url.hostname or ""):
             return PlainTextResponse(f"To use another name than localhost, set {PASSWORD_VARIABLE}.", 400)
+        if await _names_a_url(request):
+            return PlainTextResponse("This app fetches nothing from other addresses. Upload the file.", 403)
         response = await respond(request)
         response.headers["Content-Security-Policy"] = OWN_CONTENT_ONLY
         return response
 
     return guard
+
+
+async def _names_a_url(request: Request) -> bool:
+    """Whether Gradio would fetch a URL: one in the route, as in /file=URL, or one given as a file's path."""
+    route = request.scope["path"]
+    if "://" in route:
+        return True
+    if route == "/gradio_api/upload":  # holds only the files' contents, which are not read into memory
+        return False
+    paths = []
+    with suppress(ValueError):  # not JSON, so Gradio finds no file in it either
+        json.loads(await request.body(), object_hook=lambda each: paths.append(each.get("path")))
+    return any(isinstance(path, str) and "://" in path for path in paths)
