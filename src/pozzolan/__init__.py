@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pozzolan.api.design import design
+    from pozzolan.api.explain import shap_values
     from pozzolan.api.inspect import inspect
     from pozzolan.api.predict import load
     from pozzolan.api.train import train
@@ -21,6 +22,7 @@ __all__ = [
     "design",
     "inspect",
     "load",
+    "shap_values",
     "train",
 ]
 
@@ -34,6 +36,7 @@ _HOMES = {
     "design": "api.design",
     "inspect": "api.inspect",
     "load": "api.predict",
+    "shap_values": "api.explain",
     "train": "api.train",
 }
 

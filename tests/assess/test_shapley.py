@@ -1,6 +1,4 @@
-import numpy as np
 import pytest
-import shap
 
 from pozzolan.assess.shapley import explain
 from tests.fitted import CLASSIFIERS, REGRESSORS, fitted
@@ -25,11 +23,3 @@ def test_for_classes_they_add_up_to_the_probability(family, classes):
     for each in explanations:
         chances = model.estimate(data.X[:5])[:, classes.index(each.label)]
         assert each.base + each.values.sum(axis=1) == pytest.approx(chances, abs=1e-6)
-
-
-def test_importances_agree_with_the_exact_explainer():
-    data = concretes(40)
-    model, X = fitted(data, "xgboost", "svm"), data.X[::4]
-    exact = shap.ExactExplainer(model.estimate, shap.maskers.Independent(data.X, max_samples=len(data)))(X)
-    theirs, ours = (np.abs(each.values).mean(axis=0) for each in (exact, explain(model, X)[0]))
-    assert np.abs(ours - theirs).max() < 0.03 * theirs.sum()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,15 +10,20 @@ import pandas as pd
 from pozzolan.api.predict import predict_table
 from pozzolan.assess.shapley import Explanation, explain
 from pozzolan.data.conform import conform
+from pozzolan.data.dataset import decode
 from pozzolan.data.gathering import lengthen
-from pozzolan.data.reading import Table
+from pozzolan.data.reading import Table, from_frame
 from pozzolan.data.schema import Schema
+from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
 from pozzolan.present.shap_plots import shap_waterfall
 from pozzolan.present.style import save_figure
 from pozzolan.stages.listener import Listener
 
-ROWS_AT_ONCE = 100
+if TYPE_CHECKING:
+    import shap
+
+ROWS_AT_ONCE = 100  # between two reports of progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,17 +35,13 @@ class Explained:
 
 
 def explain_table(model: Model, table: Table, listener: Listener) -> Explained:
-    """Of a class, what is explained is the probability of the one that is predicted."""
+    """Each row's prediction and SHAP values. For classes, they explain the predicted one's probability."""
     predicted, classes = predict_table(model, table), model.schema.target.classes
     X, _ = conform(lengthen(table, model.schema), model.schema)
     rows = []
     for start in range(0, len(X), ROWS_AT_ONCE):
         listener.progress("Explaining", start / len(X))
-        by_label = {each.label: each for each in explain(model, X[start : start + ROWS_AT_ONCE])}
-        if classes and (second := by_label.get(classes[1])) and len(classes) == 2:
-            by_label[classes[0]] = Explanation(
-                X=second.X, values=-second.values, base=1 - second.base, label=classes[0]
-            )
+        by_label = _each_output(model, X[start : start + ROWS_AT_ONCE])
         for i, answer in enumerate(predicted["prediction"][start : start + ROWS_AT_ONCE]):
             each = by_label[answer if classes else None]
             rows.append(each.replace(X=each.X[[i]], values=each.values[[i]]))
@@ -50,10 +52,43 @@ def explain_table(model: Model, table: Table, listener: Listener) -> Explained:
     return Explained(pd.concat([predicted, values], axis=1), rows)
 
 
+def shap_values(model: Model, mixes: pd.DataFrame | None = None) -> "shap.Explanation":
+    """SHAP values of these mixes, or of the training rows, for the `shap` package's own plots.
+
+    They have the shape (rows, inputs), in the target's unit. For classes they are probabilities, with the
+    shape (rows, inputs, classes). Columns are found and converted as in `model.predict`.
+    """
+    try:
+        import shap
+    except ImportError:
+        raise PozzolanError("This needs the shap package: pip install shap") from None
+    schema = model.schema
+    X = model.data.X if mixes is None else conform(from_frame(mixes), schema)[0]
+    outputs = _each_output(model, X).values()
+    values = np.stack([each.values for each in outputs], axis=-1)
+    bases = np.tile([each.base for each in outputs], (len(X), 1))
+    classes = list(schema.target.classes or ())
+    return shap.Explanation(
+        values if classes else values[..., 0],
+        bases if classes else bases[:, 0],
+        data=X,
+        display_data=decode(schema, X).to_numpy(),
+        feature_names=list(schema.names),
+        output_names=classes or None,
+    )
+
+
+def _each_output(model: Model, X: np.ndarray) -> dict[str | None, Explanation]:
+    """An explanation for each class, in order, or for a number just one, under None."""
+    explanations, classes = explain(model, X), model.schema.target.classes
+    if classes and len(classes) == 2:
+        [second] = explanations
+        explanations.insert(0, second.replace(values=-second.values, base=1 - second.base, label=classes[0]))
+    return {each.label: each for each in explanations}
+
+
 def save_waterfalls(schema: Schema, rows: list[Explanation], folder: Path, listener: Listener) -> None:
-    """As row_1.png and so on, in place of those of an earlier run."""
-    for stale in folder.glob("row_*.png"):
-        stale.unlink()
+    """Saves a waterfall plot of each row, as row_1.png and so on."""
     for position, explanation in enumerate(rows):
         listener.progress("Drawing", position / len(rows))
         save_figure(shap_waterfall(schema, explanation, 0), folder / f"row_{position + 1}.png", dpi=300)
