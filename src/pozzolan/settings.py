@@ -26,7 +26,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def given(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Without those that are None, which were not given."""
+    """The options that were given, which are those that are not None."""
     return {key: value for key, value in options.items() if value is not None}
 
 

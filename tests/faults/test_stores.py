@@ -159,7 +159,7 @@ def test_what_a_newer_release_stored_is_refused(folder):
 def test_a_store_of_another_mlflow_says_what_to_run(folder):
     with closing(sqlite3.connect(folder / "mlflow.db")) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = '451aebb31d03'")
-    with pytest.raises(PozzolanError, match=f"mlflow db upgrade 'sqlite:///{folder}/mlflow.db'"):
+    with pytest.raises(PozzolanError, match=f'mlflow db upgrade "sqlite:///{folder}/mlflow.db"'):
         answers("m", folder)
 
 

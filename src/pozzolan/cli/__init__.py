@@ -2,6 +2,9 @@
 
 import atexit
 import gc
+import io
+import logging
+import os
 import sys
 import traceback
 from typing import NoReturn
@@ -24,9 +27,7 @@ for commands in (data, train, predict, design, report, registry, reproduce, web,
 
 
 def main() -> None:
-    # The libraries make a million objects as they load, and sweeping those is a quarter of a short command.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    _set_up_process()
     try:
         app(prog_name="pozzolan")
     except PozzolanError as error:
@@ -35,6 +36,20 @@ def main() -> None:
         from pozzolan.tracking.faults import in_plain_words  # loads MLflow, which bad input need not wait for
 
         _exit(in_plain_words(error))
+
+
+def _set_up_process() -> None:
+    """Settings of the whole process, which a command may change and a library must not."""
+    # The libraries make a million objects as they load, and collecting those is a quarter of a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")
+    for logger in ("mlflow.store.db.utils", "sqlalchemy.pool"):  # they log each error that they then raise
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
+    # Redirected output would be in the locale's encoding, such as cp1252, which lacks "CO₂e" and Greek.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def _exit(error: BaseException) -> NoReturn:

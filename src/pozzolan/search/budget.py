@@ -10,11 +10,12 @@ from pozzolan.learn.family import SIZE
 from pozzolan.search.problem import Problem
 from pozzolan.search.study import Study
 
+# These are rough estimates. docs/benchmarks.md checks only their sum: that a search keeps to its budget.
 COST_EXPONENT = 1.7  # between trees, whose cost is nearly linear in the rows, and kernels
 OVERHEAD_ROWS = 150  # a fit of a few dozen rows is nearly all fixed cost, and says little of a larger one
 PROMISE_SCALE = 0.08  # a family this far behind the leader gets 1/e of the leader's time
-PARALLEL_EFFICIENCY = 0.8
-SAFETY = 0.97
+PARALLEL_EFFICIENCY = 0.8  # the share of the time that each of several workers is busy
+SAFETY = 0.97  # the share of the budget that is planned
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class Budget:
         behind = study.best.outcome.loss / max(min(rivals), 1e-12) - 1 if study.best else 1
         if study.handed_out < len(study.family.starts):
             return study.handed_out - len(study.family.starts), behind
-        # Even an instant trial costs its bookkeeping.
+        # Each trial is counted as 0.05 s longer, for the time that it takes to log.
         spent = sum(trial.outcome.seconds + 0.05 for trial in study.trials)
         return 0, math.log(spent) + behind / PROMISE_SCALE
 

@@ -4,13 +4,13 @@ Each Dask worker hands its tasks to local worker processes of its own. So a fit 
 treated just as it is on one machine, and a lost Dask worker is never a trial's fault: Dask runs it again.
 """
 
-import logging
 import multiprocessing
 import pickle
 import threading
 import time
 import uuid
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ import cloudpickle
 
 from pozzolan.errors import PozzolanError
 from pozzolan.libraries import installed_libraries, pip_command
+from pozzolan.logs import silenced
 from pozzolan.search.workers import ATTEMPTS, LocalWorkers, Task, WorkerLost, WorkersUnavailable
 
 try:
@@ -28,43 +29,41 @@ except ImportError:
 if TYPE_CHECKING:
     from pozzolan.search.problem import Problem
 
-logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs tracebacks as it reconnects
-
 CONNECT_SECONDS = 10
 PROBLEMS_KEPT = 8  # by each worker, which several people's commands may share
 
 
 class ClusterWorkers:
-    """`patience` is how many seconds the cluster may be without a worker."""
+    """Runs tasks on a Dask cluster, which may be without a worker for `patience` seconds."""
 
     def __init__(self, address: str, patience: float = 60) -> None:
         self._address, self._patience = address, patience
         self._libraries = installed_libraries("pozzolan")
-        self._parcels: dict[Problem, tuple[str, bytes]] = {}
+        self._pickled: dict[Problem, tuple[str, bytes]] = {}
         self._delivering = threading.Lock()
-        try:
-            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise WorkersUnavailable(
-                f"No Dask scheduler answers at {address} ({error}). `dask scheduler` prints its address."
-            ) from None
-        try:
+        with ExitStack() as stack:
+            stack.enter_context(silenced("distributed.client"))  # it logs tracebacks as it reconnects
+            try:
+                self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            except (OSError, ValueError) as error:
+                raise WorkersUnavailable(
+                    f"No Dask scheduler answers at {address} ({error}). `dask scheduler` prints its address."
+                ) from None
+            stack.callback(self._client.close)
             self.size = self._await_workers()
-        except BaseException:
-            self._client.close()
-            raise
+            self._connection = stack.pop_all()
         # A second task waits at each worker, so that none stands idle while a result travels.
         self._threads = ThreadPoolExecutor(2 * self.size)
 
     def submit(self, task: Task, problem: "Problem", argument: Any, timeout: float | None = None) -> Future:
-        if problem not in self._parcels:
-            self._parcels[problem] = uuid.uuid4().hex, cloudpickle.dumps(problem)
+        if problem not in self._pickled:
+            self._pickled[problem] = uuid.uuid4().hex, cloudpickle.dumps(problem)
         call = cloudpickle.dumps((task, argument))
-        return self._threads.submit(self._run, *self._parcels[problem], call, timeout)
+        return self._threads.submit(self._run, *self._pickled[problem], call, timeout)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self._client.close()
+        self._connection.close()
 
     def _run(self, key: str, problem: bytes, call: bytes, timeout: float | None) -> Any:
         try:
@@ -90,7 +89,7 @@ class ClusterWorkers:
                 self._await_workers()
 
     def _deliver(self, key: str, problem: bytes) -> None:
-        """Dask's own scatter would not do: it loses data with a worker, and drops copies that seem spare."""
+        """Sends the problem to the workers that lack it. Dask's `scatter` would lose it with a worker."""
         with self._delivering:
             holders = self._client.run(_holds, key, on_error="ignore")
             if lacking := [address for address, holds in holders.items() if not holds]:
@@ -135,7 +134,7 @@ def _receive(key: str, problem: bytes, libraries: dict[str, str], dask_worker: d
 
 
 def _fit(key: str, call: bytes, timeout: float | None) -> bytes | None:
-    """None asks for the problem."""
+    """The pickled result, or None if this worker has not been sent the problem yet."""
     if (problem := _problems.get(key)) is None:
         return None
     with _starting:
@@ -148,7 +147,7 @@ def _fit(key: str, call: bytes, timeout: float | None) -> bytes | None:
 
 @lru_cache
 def _processes(count: int) -> LocalWorkers:
-    multiprocessing.current_process().daemon = False  # a daemon may have no children, but ours follow it out
+    multiprocessing.current_process().daemon = False  # or it could start no processes; ours exit with it
     return LocalWorkers(count)
 
 

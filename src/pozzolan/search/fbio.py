@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from optuna._transform import _SearchSpaceTransform
+from optuna._transform import _SearchSpaceTransform  # Optuna has no public one
 from optuna.distributions import BaseDistribution
 from optuna.samplers import BaseSampler
 from optuna.study import Study, StudyDirection
@@ -73,7 +73,7 @@ class FBIOSampler(BaseSampler):
         return dict(sorted(space.items()))
 
     def sample_relative(self, study: Study, trial: FrozenTrial, search_space: Space) -> dict[str, Any]:
-        self._raise_error_if_multi_objective(study)
+        _require_one_objective(study)
         # A partly enqueued trial is the user's proposal, not a member's.
         if not search_space or "fixed_params" in trial.system_attrs:
             return {}
@@ -90,6 +90,7 @@ class FBIOSampler(BaseSampler):
         for step, params in self._proposals(teams, start, cube, rng):
             proposed = params.items()
             if not any(old.items() <= proposed for old in tried):
+                # Optuna's own samplers do the same: a sampler has no public way to mark a trial.
                 study._storage.set_trial_system_attr(trial._trial_id, _STEP_KEY, step)
                 return params
         return cube.draw(rng)
@@ -97,7 +98,7 @@ class FBIOSampler(BaseSampler):
     def sample_independent(
         self, study: Study, trial: FrozenTrial, param_name: str, param_distribution: BaseDistribution
     ) -> Any:
-        self._raise_error_if_multi_objective(study)
+        _require_one_objective(study)
         return _Cube({param_name: param_distribution}).draw(self._rng(trial, param_name))[param_name]
 
     def _rng(self, trial: FrozenTrial, param_name: str = "") -> np.random.Generator:
@@ -174,6 +175,11 @@ class _Cube:
 
     def draw(self, rng: np.random.Generator) -> dict[str, Any]:
         return self.decode(rng.uniform(-1, 1, len(self._transform.bounds)))
+
+
+def _require_one_objective(study: Study) -> None:
+    if len(study.directions) > 1:
+        raise PozzolanError("FBIOSampler cannot be used for multi-objective optimization. Use NSGAIISampler.")
 
 
 def _standing(member: _Member, team: list[_Member]) -> float:

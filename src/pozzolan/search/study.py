@@ -10,12 +10,14 @@ import optuna
 from optuna.trial import TrialState
 
 from pozzolan.learn.family import Family
+from pozzolan.logs import silenced
 from pozzolan.recipe.sections import Sampler
 from pozzolan.search.archive import Archive
 from pozzolan.search.fbio import FBIOSampler
 from pozzolan.search.trial import Attempt, Outcome, Trial, key_of, without_predictions
 
-# The sampler hears results only between batches, so what it suggests does not depend on the workers.
+# The sampler is told results only between batches, so what it suggests does not depend on the workers.
+# Both sizes are small because a study has only tens of trials. Neither is benchmarked.
 BATCH = 4
 POPULATION = 8
 STATES = {"complete": TrialState.COMPLETE, "pruned": TrialState.PRUNED, "failed": TrialState.FAIL}
@@ -28,10 +30,10 @@ SAMPLERS: dict[Sampler, Callable[[int], optuna.samplers.BaseSampler]] = {
 
 
 class Study:
-    """The live study is in memory, and a resumed one is replayed from its archive.
+    """A study that runs in memory, and is resumed by replaying the trials in its archive.
 
-    A seeded sampler that hears the same results suggests the same points, so a replay ends in the very state
-    that was lost, with any sampler. A `pareto` study also minimises the gap between validation and training.
+    A seeded sampler that is told the same results suggests the same points, so a replay restores the state
+    of any sampler. A `pareto` study also minimises the gap between validation and training loss.
     """
 
     def __init__(
@@ -43,9 +45,10 @@ class Study:
         self.limit = limit if family.space else min(limit, len(family.starts))
         self.trials: list[Trial] = []
         self.archive = Archive()
-        self._live = optuna.create_study(
-            sampler=SAMPLERS[self.sampler](seed), directions=["minimize"] * (1 + pareto)
-        )
+        with silenced("optuna"):
+            self._live = optuna.create_study(
+                sampler=SAMPLERS[self.sampler](seed), directions=["minimize"] * (1 + pareto)
+            )
         for start in family.starts:
             self._live.enqueue_trial({name: value for name, value in start.items() if name in family.space})
         self._asked = 0
@@ -123,7 +126,7 @@ class Study:
         return {**start, **self._batch[number].params}
 
     def _open_batch(self) -> None:
-        # NSGA-II breeds only from complete trials, so pruning would starve it.
+        # NSGA-II breeds only from complete trials, so its trials are not pruned.
         if self.sampler != "nsga2" and self.family.space and (best := self.best):
             self._losses_to_beat = best.outcome.fold_losses
         # The starting points go alone, so that every later trial has a score to be pruned against.

@@ -14,6 +14,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, Protocol
 
 import loky
+import psutil
 from threadpoolctl import threadpool_limits
 
 from pozzolan.errors import PozzolanError
@@ -28,10 +29,6 @@ ATTEMPTS = 3
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-
-
-# For the helper processes that free a killed worker's semaphores, and would warn of having done so.
-sys.warnoptions.append("ignore:resource_tracker:UserWarning")
 
 
 class WorkerLost(PozzolanError):
@@ -55,7 +52,7 @@ class Workers(Protocol):
 
 
 class InlineWorker:
-    """Runs each task as it is submitted. Nothing to start, but also nothing that could stop a hung task."""
+    """Runs each task in this process as it is submitted, and so cannot stop one that hangs."""
 
     size = 1
 
@@ -141,11 +138,12 @@ class _Process:
     def _start(self) -> None:
         self._holds = None
         try:
-            self._pool = loky.ProcessPoolExecutor(
-                1, initializer=_settle_in, initargs=(os.getpid(),), env=ONE_THREAD
-            )
-            with _deaf_to_ctrl_c():
-                self._pool.submit(_hold, None)  # the learners load while the parent is busy with the data
+            with _starting_quietly():
+                self._pool = loky.ProcessPoolExecutor(
+                    1, initializer=_initialise_worker, initargs=(os.getpid(),), env=ONE_THREAD
+                )
+                with _ctrl_c_blocked():
+                    self._pool.submit(_hold, None)  # the learners load while the parent reads the data
         except OSError as error:
             raise WorkersUnavailable(f"A worker process cannot start: {error}.") from None
 
@@ -158,8 +156,18 @@ class _Process:
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """A process started in this block inherits the mask, which covers it until it can ignore the signal."""
+def _starting_quietly() -> Iterator[None]:
+    """The helper processes that start in this block do not warn as they free a killed worker's semaphores."""
+    sys.warnoptions.append(option := "ignore:resource_tracker:UserWarning")
+    try:
+        yield
+    finally:
+        sys.warnoptions.remove(option)
+
+
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """Blocks Ctrl-C. A worker that starts meanwhile inherits that, until it can ignore the signal itself."""
     if os.name != "posix":
         yield
         return
@@ -182,14 +190,18 @@ def _call(task: Task, argument: Any) -> Any:
     return task(_held["problem"], argument)
 
 
-def _settle_in(parent: int) -> None:
-    def follow_parent() -> None:
-        while os.getppid() == parent:
+def _exit_with(parent: int) -> None:
+    """Ends this process when the parent ends. On Windows, `os.getppid` would go on naming a dead parent."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.5)
-        os._exit(1)
+    os._exit(1)
 
+
+def _initialise_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    threading.Thread(target=follow_parent, daemon=True).start()
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     # Imported now, so that the time does not count against the first trial.
     import_module("pozzolan.search.cross_validation")
     for library in import_module("pozzolan.learn.families").LIBRARIES.values():

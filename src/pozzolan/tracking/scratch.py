@@ -14,7 +14,7 @@ PREFIX = "pozzolan-scratch-"
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """A folder is locked while it is in use, so one whose lock is free was left behind, and is removed."""
+    """A new temporary folder, locked while in use. Unlocked ones were left behind, and are removed."""
     root = Path(tempfile.gettempdir())
     for other in filter(Path.is_dir, root.glob(f"{PREFIX}*")):
         with suppress(OSError), _held(other):  # in use, or another user's

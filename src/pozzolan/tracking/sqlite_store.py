@@ -1,16 +1,20 @@
-"""A workspace's own stores: made all at once, and still right after their folder has moved."""
+"""A workspace's own stores: created atomically, and repaired after their folder has moved."""
 
+import gc
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePath
 
+import psutil
 from filelock import FileLock
-from mlflow.store.db.utils import _initialize_tables
-from sqlalchemy import URL, create_engine
+from sqlalchemy import URL
+
+from pozzolan.logs import silenced
 
 ARTIFACTS = "mlruns"
 ROOT_TAG = "pozzolan.artifact_root"
+NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afpfs", "webdav", "9p", "fuse.sshfs")
 LOCATIONS = {
     "experiments": ["artifact_location"],
     "runs": ["artifact_uri"],
@@ -20,39 +24,61 @@ LOCATIONS = {
 
 
 def sqlite_uri(path: Path) -> str:
-    return URL.create("sqlite", database=str(path)).render_as_string()
+    return URL.create("sqlite", database=path.as_posix()).render_as_string()
 
 
-def artifact_root(database: Path) -> str:
-    return (database.parent / ARTIFACTS).as_uri()
+def artifact_root(database: PurePath) -> str:
+    uri = (database.parent / ARTIFACTS).as_uri()
+    # MLflow refuses file://SERVER/SHARE. It decodes file:///%5CSERVER/SHARE to the same Windows path.
+    return uri.replace("file://", "file:///%5C", 1) if _is_windows_share(database) else uri
+
+
+def is_on_network(path: PurePath) -> bool:
+    """Whether a resolved path is on another machine. Resolving turns a mapped drive into its share."""
+    if _is_windows_share(path):
+        return True
+    mounts = [each for each in psutil.disk_partitions(all=True) if path.is_relative_to(each.mountpoint)]
+    nearest = max(reversed(mounts), key=lambda each: len(each.mountpoint), default=None)
+    return nearest is not None and nearest.fstype.startswith(NETWORK_FILE_SYSTEMS)
+
+
+def _is_windows_share(path: PurePath) -> bool:
+    return path.drive.startswith("\\\\")
+
+
+def _set_journal_mode(database: Path) -> None:
+    """With WAL, readers and a writer do not wait for each other, but all must be on the file's machine."""
+    with closing(sqlite3.connect(database, timeout=60)) as connection:
+        connection.execute(f"PRAGMA journal_mode={'DELETE' if is_on_network(database) else 'WAL'}")
 
 
 def create(database: Path, lock: FileLock, build: Callable[[str], None]) -> None:
-    """Built under another name, because a store whose migrations were cut short never opens again."""
+    """Creates a missing store, under another name at first: one that is left half made never opens again."""
     with lock:
-        if database.exists():
-            return
-        draft = database.with_name(f"{database.name}.new")
-        for leftover in ("-wal", "-shm", ".new", ".new-journal", ".new-wal", ".new-shm"):
-            database.with_name(database.name + leftover).unlink(missing_ok=True)
-        database.parent.mkdir(parents=True, exist_ok=True)
-        build(sqlite_uri(draft))
-        with closing(sqlite3.connect(draft)) as connection:
-            connection.execute("PRAGMA journal_mode=WAL")  # readers and a writer do not wait for each other
-        draft.rename(database)
+        if not database.exists():
+            draft = database.with_name(f"{database.name}.new")
+            for leftover in ("-wal", "-shm", ".new", ".new-journal", ".new-wal", ".new-shm"):
+                database.with_name(database.name + leftover).unlink(missing_ok=True)
+            database.parent.mkdir(parents=True, exist_ok=True)
+            with silenced("mlflow", "alembic"):
+                build(sqlite_uri(draft))
+            _set_journal_mode(draft)  # while no other process can have it open
+            draft.rename(database)
+        _set_journal_mode(database)
 
 
 def build_tracking(uri: str) -> None:
-    engine = create_engine(uri)
-    _initialize_tables(engine)
-    engine.dispose()
+    from mlflow.db import commands
+
+    commands.main(["upgrade", uri], standalone_mode=False)
+    gc.collect()  # closes the connection that it leaves, since Windows renames no open file
 
 
 def follow_move(database: Path) -> None:
-    """MLflow stores absolute paths. Point those in the old folder at the present one."""
+    """Points the absolute paths that MLflow has stored at the folder's present place."""
     new = artifact_root(database)
+    _set_journal_mode(database)
     with closing(sqlite3.connect(database, timeout=60)) as connection:
-        connection.execute("PRAGMA journal_mode=WAL")
         query = "SELECT DISTINCT value FROM experiment_tags WHERE key = ? AND value != ?"
         with connection:
             for (old,) in connection.execute(query, (ROOT_TAG, new)).fetchall():

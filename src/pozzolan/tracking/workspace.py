@@ -26,9 +26,6 @@ FORMAT_TAG = "pozzolan.format_version"
 
 for handler in logging.getLogger("mlflow").handlers:
     handler.addFilter(hide_passwords)
-# These log a traceback for each error that they go on to raise.
-for logger in ("mlflow.store.db.utils", "sqlalchemy.pool"):
-    logging.getLogger(logger).setLevel(logging.CRITICAL)
 
 
 class Workspace:
@@ -47,7 +44,7 @@ class Workspace:
 
     @cached_property
     def client(self) -> MlflowClient:
-        """Opening the stores never makes them, so that a mistyped command leaves nothing behind."""
+        """MLflow's client. It creates no store, so that a mistyped command leaves nothing behind."""
         if self.database:
             if not self.database.exists():
                 raise PozzolanError(
@@ -64,7 +61,7 @@ class Workspace:
                 raise
             raise PozzolanError(
                 "Another version of MLflow made this store. If that was a newer one, upgrade MLflow. If an "
-                f"older, back it up and run: mlflow db upgrade '{without_passwords(self.tracking_uri)}'"
+                f'older, back it up and run: mlflow db upgrade "{without_passwords(self.tracking_uri)}"'
             ) from None
 
     def create(self) -> None:
@@ -83,18 +80,18 @@ class Workspace:
             return _open_studies(self.studies_uri)
 
     def lock(self, name: str) -> FileLock:
-        """Held by one process at a time, and freed by the system however that process ends."""
+        """A lock that is held by one process at a time, and freed by the system however that process ends."""
         beside = self.database.parent if self.database else self.root  # other folders may name the same file
         return FileLock(beside / ".pozzolan" / f"{name}.lock")
 
     @property
     def identity(self) -> str:
-        """Changes when the tracking store is deleted or replaced by another."""
+        """An id that changes when the tracking store is deleted or replaced by another."""
         return str(self.client.get_experiment("0").creation_time)
 
     @property
     def owner(self) -> str:
-        """Tells the runs that this folder's locks cover from a colleague's on the same server."""
+        """An id for this folder, which tells its runs from a colleague's on the same server."""
         place = "" if self.database else f"{socket.gethostname()}:{self.root}"
         return hashlib.sha256(place.encode()).hexdigest()[:12]
 

@@ -128,4 +128,4 @@ judge(concretes(), expand(concretes(), 20, 0).data)
         [sys.executable, "-c", script], cwd=tmp_path, env=env, capture_output=True, text=True
     )
     assert (run.returncode, run.stdout, run.stderr) == (0, "", "")
-    assert list(tmp_path.iterdir()) == []
+    assert {path.name for path in tmp_path.rglob("*.*")} <= {"sdv_logger_config.yml"}  # SDV's own settings

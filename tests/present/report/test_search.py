@@ -23,13 +23,19 @@ def test_along_the_front_error_is_traded_for_overfitting(exhibits):
 
 
 def test_the_parameter_that_decides_the_score_leads_even_among_pruned_trials():
-    common = {"partition": "p", "study": "knn", "family": "knn", "sampler": "fbio"}
+    common = {"partition": "p", "study": "svm", "family": "svm", "sampler": "fbio"}
     trials = [
-        Trial(number=n, params={"rate": 10**-a, "kind": "ab"[n % 2]}, outcome=outcome, **common)
+        Trial(
+            number=n,
+            params={"C": 10 ** (a / 2 - 1), "gamma": 0.01 * (1 + n % 7), "epsilon": 0.01 * (1 + n % 5)},
+            outcome=outcome,
+            **common,
+        )
         for n, a in enumerate(np.random.default_rng(0).uniform(0, 6, 30))
         for outcome in [Outcome(state="pruned", fold_losses=[abs(a - 3)])]
     ]
-    assert search.parameter_importance({"knn": trials}).set_index("Parameter")["Share (%)"]["rate"] > 90
+    shares = search.parameter_importance({"svm": trials}).set_index("Parameter")["Share (%)"]
+    assert shares.idxmax() == "C" and shares.sum() == pytest.approx(100)
 
 
 def test_a_search_of_one_trial_says_what_is_missing(exhibits):

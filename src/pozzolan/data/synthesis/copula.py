@@ -1,8 +1,6 @@
 """SDV's Gaussian copula, which learns how the columns move together."""
 
 import warnings
-from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -11,13 +9,11 @@ _TABLE = "scores"
 
 
 class Copula:
-    """Fitted on normal scores, so SDV's slow search for each column's distribution is not needed."""
+    """A copula of normal scores, which spare SDV its slow search for each column's distribution."""
 
     def __init__(self, scores: np.ndarray, seed: int) -> None:
-        # On import, SDV writes its logging settings into the user's data folder, and has no switch for it.
-        with TemporaryDirectory() as folder, patch("platformdirs.user_data_dir", return_value=folder):
-            from sdv.metadata import Metadata
-            from sdv.single_table import GaussianCopulaSynthesizer
+        from sdv.metadata import Metadata
+        from sdv.single_table import GaussianCopulaSynthesizer
 
         frame = pd.DataFrame(scores).add_prefix("score_")
         columns = {name: {"sdtype": "numerical"} for name in frame}
@@ -29,7 +25,7 @@ class Copula:
                 default_distribution="norm",
             )
             self._synthesizer.fit({_TABLE: frame})
-        # SDV has no public seed.
+        # SDV has no public seed, which is why pyproject.toml bounds its version.
         self._synthesizer._set_random_state(seed)
         self._spare = scores[:0]
 

@@ -12,9 +12,10 @@ from pozzolan.data.synthesis.marginals import Marginals
 from pozzolan.data.synthesis.rules import Rules
 from pozzolan.errors import PozzolanError
 
-_ROUNDS = 30
-_CHOICES = 20
-# Rows dealt beyond those asked for. No column's share of zeros can drift by much more than this.
+# None of these three is benchmarked.
+_ROUNDS = 30  # of redrawing the rejected rows
+_CHOICES = 20  # fresh rows to choose from, for each that is still lacking after those rounds
+# The share of rows drawn beyond those asked for. No column's share of zeros can drift by much more than this.
 _SPARE = 0.02
 
 
@@ -44,16 +45,16 @@ def expand(real: Dataset, rows: int, seed: int) -> Expansion:
 
 
 def _possible_rows(copula: Copula, marginals: Marginals, rules: Rules, rows: int) -> tuple[np.ndarray, int]:
-    def deal(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def to_rows(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         table = marginals.table(scores)
-        rules.mend(table[:, :-1])
+        rules.repair(table[:, :-1])
         return table, rules.allow(table[:, :-1])
 
-    # Dropping the rejected rows would skew the columns, so they are redrawn and every column is dealt again.
+    # Dropping the rejected rows would skew the columns, so they are redrawn and all are ranked again.
     scores = copula.draw(rows + int(_SPARE * rows))
     rejected = 0
     for _ in range(_ROUNDS):
-        table, allowed = deal(scores)
+        table, allowed = to_rows(scores)
         rejected += np.sum(~allowed)
         if allowed.sum() >= rows:
             return table[allowed][:rows], int(rejected)
@@ -61,21 +62,21 @@ def _possible_rows(copula: Copula, marginals: Marginals, rules: Rules, rows: int
 
     # The quantiles of very few mixes may not all fit into possible rows. Fresh rows fill the gap.
     kept, lacking = table[allowed], rows - allowed.sum()
-    fresh, usable = deal(copula.draw(_CHOICES * (lacking + 10)))
+    fresh, usable = to_rows(copula.draw(_CHOICES * (lacking + 10)))
     rejected += np.sum(~usable)
     if usable.sum() < lacking:
         raise PozzolanError(
             f"Only {len(kept) + usable.sum()} of {rows} synthetic rows keep the totals and ratios of the "
             f"real mixes, after {rejected} were rejected. Leave out --synthetic, or add real mixes."
         )
-    owed = rows * np.mean(table == 0, axis=0) - np.sum(kept == 0, axis=0)
-    return np.vstack([kept, *_repay_zeros(np.array_split(fresh[usable], lacking), owed)]), int(rejected)
+    missing = rows * np.mean(table == 0, axis=0) - np.sum(kept == 0, axis=0)
+    return np.vstack([kept, *_restore_zeros(np.array_split(fresh[usable], lacking), missing)]), int(rejected)
 
 
-def _repay_zeros(groups: list[np.ndarray], owed: np.ndarray) -> Iterator[np.ndarray]:
+def _restore_zeros(groups: list[np.ndarray], missing: np.ndarray) -> Iterator[np.ndarray]:
     """From each group, the row whose zeros best make up for those that each column still lacks."""
     for done, group in enumerate(groups):
-        due = owed / (len(groups) - done)
+        due = missing / (len(groups) - done)
         row = group[np.argmin(np.sum(((group == 0) - due) ** 2, axis=1))]
-        owed = owed - (row == 0)
+        missing = missing - (row == 0)
         yield row

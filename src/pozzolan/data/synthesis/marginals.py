@@ -25,7 +25,7 @@ class Marginal:
     decimals: int
 
     def values(self, amount: np.ndarray, absence: np.ndarray) -> np.ndarray:
-        """Deal the real quantiles out by rank, so that shares, of zeros too, have no sampling error."""
+        """The real quantiles, assigned by rank, so that the share of any value has no sampling error."""
         values = np.full(len(amount), np.nan)
         known = np.argsort(absence, kind="stable")[: round(len(amount) * (1 - self.missing))]
         if len(known):
@@ -88,7 +88,7 @@ def _normal_scores(table: np.ndarray) -> np.ndarray:
 
 
 def _category_ranks(codes: np.ndarray, guides: np.ndarray) -> np.ndarray:
-    """A copula sees only order, so line the categories up along the column that they separate best."""
+    """Orders the categories along the column that they separate best, since a copula sees only order."""
     means = pd.DataFrame(guides).groupby(codes).mean()
     spread = means.reindex(codes).var(ddof=0).fillna(0)
     return means[spread.idxmax()].rank(method="first").reindex(codes).to_numpy()

@@ -9,7 +9,7 @@ from pozzolan.data.dataset import Dataset
 from pozzolan.data.derived import decimals, find_formulas
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Role, Schema
 
-# A total that varies less than this share of one of its parts was fixed by design.
+# A total that varies less than this share of one of its parts was fixed by design. Not benchmarked.
 _FIXED = 0.25
 _FLOAT_ERROR = 1e-9
 
@@ -28,7 +28,7 @@ class Rules:
         self._totals = [_Total(real.X, columns, derived) for columns in groups if len(columns) > 1]
         self._links = _links(real.schema, real.X)
 
-    def mend(self, X: np.ndarray) -> None:
+    def repair(self, X: np.ndarray) -> None:
         """Work out, in place, the columns that follow from others."""
         for leader, follower in self._links:
             due, absent, values = _in_state(X, *leader), _in_state(X, *follower), X[:, follower[0]]
@@ -69,7 +69,7 @@ class _Total:
         self._decimals = decimals(real[:, columns])
 
     def balance(self, X: np.ndarray) -> None:
-        """Chance would hardly ever hit a fixed total, so one ingredient makes up the difference."""
+        """Adjusts one ingredient to meet a fixed total, which random draws would hardly ever meet."""
         if self._filler is not None:
             X[:, self._filler] = (X[:, self._filler] - self._excess(X)).round(self._decimals)
 

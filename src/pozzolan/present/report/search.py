@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 
+import optuna
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from sklearn.ensemble import RandomForestRegressor
 
 from pozzolan.assess.evaluation import Evaluation
 from pozzolan.learn.families import FAMILIES
+from pozzolan.logs import silenced
 from pozzolan.present.charts import interval_rows, log_x, name_rows, panels, row_figure
 from pozzolan.present.labels import family_name, number
 from pozzolan.present.report.evidence import Evidence, Exhibit
@@ -75,7 +76,7 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     yield Exhibit(
         "parameter_importance",
         "Parameter importance",
-        "Impurity shares in a random forest that predicts each trial's score on the first fold, which pruned "
+        "Optuna's parameter importance (PED-ANOVA) for each trial's score on the first fold, which pruned "
         "trials have too. With tens of trials this is a rough guide."
         if len(shares)
         else f"This needs a family with several parameters and at least {TRIALS_FOR_IMPORTANCE} trials.",
@@ -126,12 +127,18 @@ def best_so_far(studies: Studies) -> pd.DataFrame:
 def parameter_importance(studies: Studies) -> pd.DataFrame:
     rows = []
     for name, trials in studies.items():
-        # Ranks put logarithmic, linear and named parameters on one footing.
-        ranks = pd.DataFrame(trial.params for trial in trials).rank()
-        if len(trials) >= TRIALS_FOR_IMPORTANCE and ranks.shape[1] > 1:
-            losses = pd.Series(trial.outcome.fold_losses[0] for trial in trials).rank()
-            shares = RandomForestRegressor(50, random_state=0).fit(ranks, losses).feature_importances_
-            rows += [(family_name(name), *pair) for pair in zip(ranks, 100 * shares, strict=True)]
+        space = FAMILIES[trials[0].family].space
+        if len(trials) >= TRIALS_FOR_IMPORTANCE and len(space) > 1:
+            with silenced("optuna"):
+                study = optuna.create_study()
+            study.add_trials(
+                optuna.trial.create_trial(
+                    params=t.params, distributions=space, value=t.outcome.fold_losses[0]
+                )
+                for t in trials
+            )
+            shares = optuna.importance.get_param_importances(study)
+            rows += [(family_name(name), parameter, 100 * share) for parameter, share in shares.items()]
     return pd.DataFrame(rows, columns=["Family", "Parameter", "Share (%)"])
 
 
