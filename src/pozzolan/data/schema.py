@@ -1,7 +1,9 @@
 """What each column of a table means. A schema is stored in every model, so its fields are a format."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
 
 from pozzolan.record import Record
 
@@ -52,11 +54,15 @@ class Measurement(Header):
 
 
 class CylinderFactors(Record):
-    """What a strength is multiplied by to give the standard cylinder's, as in Abbas & Khan 2023."""
+    """What a strength is multiplied by to give the standard cylinder's, as in Abbas & Khan 2023.
+
+    The factor for cubes rises evenly over a band `transition_mpa` wide, centred on `high_strength_mpa`.
+    """
 
     cube: float = 0.80
     high_strength_cube: float = 0.90
     high_strength_mpa: float = 60
+    transition_mpa: Annotated[float, Field(ge=0, le=100)] = 20  # the paper has a step, which is 0
     prism: float = 0.96
 
 
@@ -67,6 +73,12 @@ class Conversion(Record):
     shape: Shape | None = None
     column: str | None = None
     labels: tuple[tuple[str, Shape], ...] = ()
+
+    @field_validator("factors", mode="before")
+    @classmethod
+    def _keep_the_step(cls, stored: Any) -> Any:
+        """A model that was stored without a transition learned from strengths converted with none."""
+        return {"transition_mpa": 0, **stored} if isinstance(stored, dict) else stored
 
 
 class Column(Record):
