@@ -36,5 +36,9 @@ def ignored(result):
     return {column.name: column.reason for column in result.inspection.ignored}
 
 
+def doubted(result):
+    return [name for doubt in result.inspection.doubts for name in doubt.columns]
+
+
 def findings(result, kind):
     return [finding for finding in result.inspection.findings if finding.kind == kind]

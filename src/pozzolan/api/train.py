@@ -12,6 +12,7 @@ import pandas as pd
 from pozzolan.api.inspect import Data, read_data
 from pozzolan.assess.evaluation import Evaluation
 from pozzolan.data.compiling import Compiled
+from pozzolan.data.doubts import Doubt
 from pozzolan.data.reading import from_frame
 from pozzolan.recipe import Recipe
 from pozzolan.recipe.sections import Sampler
@@ -32,7 +33,10 @@ from pozzolan.tracking.workspace import Workspace
 
 @dataclass(frozen=True)
 class Trained:
-    """`seconds` is the time spent searching and fitting, which is what a budget covers."""
+    """`seconds` is the time spent searching and fitting, which is what a budget covers.
+
+    `doubts` are what the table left open, each with the option that settles it.
+    """
 
     name: str
     version: int
@@ -43,6 +47,7 @@ class Trained:
     seconds: float
     protocol: str
     evaluation: Evaluation = field(repr=False)
+    doubts: tuple[Doubt, ...] = ()
 
 
 def train(
@@ -82,7 +87,11 @@ def train(
     with plain_faults(), closing(open_workers(jobs, scheduler)) as workers, scratch() as folder:
         if isinstance(data, pd.DataFrame):
             compiled = replace(compiled, paths=(_keep_frame(data, folder),))
-        return run_stages(recipe, compiled, Workspace(workspace), workers, listener or Listener())
+        trained = run_stages(recipe, compiled, Workspace(workspace), workers, listener or Listener())
+    if not listener:  # a caller with a listener shows them its own way
+        for doubt in trained.doubts:
+            Listener().note(f"Doubt: {doubt}")
+    return trained
 
 
 def run_stages(
@@ -107,6 +116,7 @@ def run_stages(
             seconds=results.tuning.seconds + evaluation.seconds,
             protocol=recipe.validation.protocol,
             evaluation=evaluation,
+            doubts=compiled.inspection.doubts,
         )
 
 

@@ -131,9 +131,10 @@ def _describe(found: Inspection) -> Markup:
     )
     return (
         paragraph(found.size)
+        + bullets("Doubts", map(str, found.doubts))
         + table(frame.astype({"Min": float, "Max": float}))
         + bullets("How the file was read", found.notes)
-        + bullets("Not inputs", map(str, found.ignored))
+        + bullets("Not inputs", found.not_inputs)
         + bullets("Findings", map(str, found.findings))
     )
 

@@ -60,9 +60,8 @@ def _show(found: "Inspection") -> None:
     categories = [f"{each.name}: {', '.join(each.categories)}" for each in found.inputs if each.categories]
     classes = [f"{label}: {count} rows" for label, count in (target.classes or {}).items()]
     findings = found.findings or ["None."]
-    show_sections(
-        {"Categories": categories, "Classes": classes, "Not inputs": found.ignored, "Findings": findings}
-    )
+    show_sections({"Categories": categories, "Classes": classes, "Not inputs": found.not_inputs})
+    show_sections({"Findings": findings, "Doubts": found.doubts})
 
 
 @public.command("list")

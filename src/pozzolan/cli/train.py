@@ -49,6 +49,7 @@ def train(
 ) -> None:
     """Tune, test, explain and register a model."""
     from pozzolan.api.train import train
+    from pozzolan.cli.console import show_sections
     from pozzolan.cli.leaderboard import evaluation_json, show_evaluation
     from pozzolan.cli.progress import progress_bars
 
@@ -72,8 +73,10 @@ def train(
         )
     if as_json:
         fields = {key: value for key, value in vars(trained).items() if key != "evaluation"}
+        fields["doubts"] = [doubt.model_dump() for doubt in trained.doubts]
         print(json.dumps(fields | evaluation_json(trained.evaluation), indent=1))
         return
     show_evaluation(trained.evaluation, trained.protocol)
     print(f"Registered {trained.name} version {trained.version} in {trained.stage}.")
     print(f"Next: pozzolan predict {trained.name}/{trained.version} FILE, or pozzolan promote {trained.name}")
+    show_sections({"Doubts": trained.doubts})

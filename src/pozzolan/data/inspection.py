@@ -1,11 +1,14 @@
 """How a table was understood and what was found in it. Its JSON is what `pozzolan inspect --json` prints."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
+from pozzolan.data.doubts import Doubt
 from pozzolan.data.schema import Column, Role, Target
 from pozzolan.record import Record
+from pozzolan.wording import quoted
 
 LISTED_ROWS = 100
 
@@ -50,7 +53,7 @@ class Ignored(Record):
     reason: str
 
     def __str__(self) -> str:
-        return f"'{self.name}' {self.reason}."
+        return f"{self.name!r} {self.reason}."
 
 
 class Inspection(Record):
@@ -64,10 +67,21 @@ class Inspection(Record):
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
     source: str | None = None
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def size(self) -> str:
         return f"{self.rows:,} rows with a target, of {self.mixes:,} distinct mixes."
+
+    @property
+    def not_inputs(self) -> list[str]:
+        """A line for each reason that columns are left out."""
+        names = defaultdict(list)
+        for column in self.ignored:
+            names[column.reason].append(column.name)
+        return [
+            f"{quoted(alike, 12)}{': each' if alike[1:] else ''} {reason}." for reason, alike in names.items()
+        ]
 
 
 def in_brief(inspection: Inspection) -> Iterator[str]:
@@ -78,8 +92,7 @@ def in_brief(inspection: Inspection) -> Iterator[str]:
     yield f"{inspection.rows:,} rows of {inspection.mixes:,} mixes. Target: {target.name} [{kind}]."
     inputs = (f"{each.name} [{each.role}]" if each.role else each.name for each in inspection.inputs)
     yield f"Inputs: {', '.join(inputs)}."
-    for ignored in inspection.ignored:
-        yield f"Not an input: {ignored}"
+    yield from (f"Not an input: {line}" for line in inspection.not_inputs)
     findings = inspection.findings
     yield from (str(each) for each in findings if each.excluded or not each.rows)
     if kept := dict.fromkeys(each.kind for each in findings if each.rows and not each.excluded):

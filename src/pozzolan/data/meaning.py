@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import get_args
 
+from pozzolan.data.doubts import Question
 from pozzolan.data.headers import plain
 from pozzolan.data.schema import INGREDIENTS, Header, Role, Shape
 from pozzolan.data.units import UNITS, convert, quantity, split_unit
@@ -16,6 +17,11 @@ STRENGTHS = frozenset({"compressive", "strength", "other_strength"})
 
 _COUNT = r"(\d+(?:\.\d+)?)(?:th|st|rd)?[\s_-]*"
 _WORD_END = r"(?:l[üu]k|ه)?(?:(?![a-zа-я])|(?-i:(?=[A-Z][a-z]))|(?=str|comp))"
+# Units that only a testing machine reads in: of velocity, conductivity, resistivity, diffusion and strain.
+_INSTRUMENT_UNIT = re.compile(
+    r"[(\[\s_,](?:k?m[/_]s(?:ec)?|w/\(?m[\s.·*-]?[k°c]+\)?|k?(?:ω|ohm)[\s.·*-]?c?m|[^()\[\]]*m\^?2/s|[μu]ε|μm/m)[)\]]?$",
+    re.IGNORECASE,
+)
 _AGES = [
     *(
         (unit, f"{_COUNT}(?:{UNITS[unit].spelling}|{UNITS[unit].letters or '(?!)'}){_WORD_END}")
@@ -29,7 +35,8 @@ _AGES = [
 @dataclass(frozen=True)
 class Meaning:
     """`tags` are the header's concepts, with and without their kinds. `options` are the roles that an
-    abbreviation may stand for, and `age` is the age in days that the header names."""
+    abbreviation may stand for, and `age` is the age in days that the header names. `question` is set
+    where the reading is a guess."""
 
     role: Role | None = None
     unit: str | None = None
@@ -38,6 +45,7 @@ class Meaning:
     age: float | None = None
     aliases: tuple[Header, ...] = ()
     optional: bool = False
+    question: Question | None = None
 
     def has(self, *tags: str) -> bool:
         return not self.tags.isdisjoint(tags)
@@ -77,6 +85,11 @@ def read_header(header: str, unit: str | None = None) -> Meaning:
     stem, own_unit = split_unit(header)
     unit = unit or own_unit
     age, stem = _split_age(stem)
+    stem, instruments = _INSTRUMENT_UNIT.subn("", stem)
+    if instruments or quantity(unit) == "force":  # no amount of a material, whatever its letters stand for
+        tags = _tags(stem, unit, is_aged=False) - {"abbreviated", *MATERIALS} | {"instrument"}
+        meaning = Meaning(None, unit, tags, age=age)
+        return replace(meaning, role=_role(meaning))
     meaning = Meaning(None, unit, _tags(stem, unit, is_aged=age is not None), age=age)
     role = _role(meaning)
     if role is None and not meaning.has("property", "ratio", "type", "result", *STRENGTHS):
@@ -116,6 +129,8 @@ def _role(meaning: Meaning) -> Role | None:
     """The first reading that fits, from the most particular to the least."""
     has, kind = meaning.has, quantity(meaning.unit)
     of_material = has(*MATERIALS, "abbreviated", "fine", "coarse") and not has("concrete")
+    if has("result.footprint") and kind == "share" and not of_material:
+        return Role.CONDITION  # no footprint is a percentage, but the CO2 in a chamber is
     if has("deviation", "estimate", "result.footprint") or meaning.tags in ({"mean"}, {"bound"}):
         return Role.RESULT
     if has("water_binder"):
@@ -138,7 +153,7 @@ def _role(meaning: Meaning) -> Role | None:
         return Role.RESULT
     if has("specimen", *SHAPES) and (has("shape", "type", "property") or kind == "length"):
         return Role.SPECIMEN
-    if meaning.unit or has("property", "type", "count"):
+    if meaning.unit or has("property", "type", "count", "instrument"):
         return None
     if has("source"):
         return Role.SOURCE

@@ -44,7 +44,9 @@ def test_a_negative_amount_is_kept_out():
 
 
 def test_zeros_are_flagged_and_kept():
-    result = compiled(with_strengths(0, 20, 30).assign(Slump=[80, 0, None] + [100] * 87))
+    result = compiled(
+        with_strengths(0, 20, 30).replace({AGE: {7: 1}}).assign(Slump=[80, 0, None] + [100] * 87)
+    )
     assert [finding.rows for finding in findings(result, "zero")] == [("a.csv:1",), ("a.csv:2",)]
     assert len(result.dataset) == 90
 
@@ -65,19 +67,35 @@ def test_masses_that_are_not_a_cubic_metre():
     assert findings(result, "mixed_units")[0].rows == ("a.csv:2", "a.csv:3")
 
 
-def test_suspect_columns_are_findings_and_stay_inputs():
+def test_derived_and_constant_columns_are_findings_and_stay_inputs():
     frame = mixes()
-    extra = {"ratio": (frame[WATER] / frame[CEMENT]).round(2), "Blaine": 380, "z": frame[STRENGTH] * 0.9 + 1}
+    extra = {"ratio": (frame[WATER] / frame[CEMENT]).round(2), "Blaine": 380}
     result = compiled(frame.assign(**extra))
     assert findings(result, "derived")[0].message == f"'ratio' follows from {WATER!r} / {CEMENT!r}."
     assert "'Blaine'" in findings(result, "constant")[0].message
-    assert "'z'" in findings(result, "gives_away")[0].message and set(extra) <= set(roles(result))
+    assert set(extra) <= set(roles(result))
 
 
-def test_batches_of_one_design_are_pointed_out():
-    frame = mixes().assign(**{"Mix ID": np.repeat(list("ABC"), 30)})
-    assert "--mix" in findings(compiled(frame), "mix_labels")[0].message
-    assert compiled(frame, mix="mix id").inspection.mixes == 3
+def test_a_zero_where_the_mix_had_set_is_no_result():
+    result = compiled(with_strengths(0, 20, 30))
+    assert findings(result, "not_tested")[0].rows == ("a.csv:1",) and result.inspection.rows == 89
+    assert len(compiled(with_strengths(0, 20, 30), keep_impossible=True).dataset) == 90
+    frame = wide()
+    frame.loc[:4, ["fc 7d (MPa)", "fc 90d (MPa)"]] = 0
+    assert compiled(frame).inspection.rows == 80 and compiled(frame, target="fc 7d").inspection.rows == 25
+
+
+def test_many_columns_with_gaps_take_one_line():
+    gappy = {f"Property {letter} of sand": [np.nan, 1, 2] * 30 for letter in "DEHJKLMN"}
+    [finding] = findings(compiled(mixes().assign(**gappy)), "missing")
+    assert finding.count == 30 and "3 more" in finding.message
+
+
+def test_a_row_that_is_left_out_is_not_also_listed_as_kept():
+    result = compiled(with_strengths(23.0, 628.5, 43.6))
+    assert [each.kind for each in result.inspection.findings if "a.csv:2" in each.rows] == [
+        "impossible_strength"
+    ]
 
 
 def test_long_lists_of_rows_are_cut_short():
@@ -100,5 +118,5 @@ def test_grubbs_critical_value_for_ten_results_is_2_29(last, rejected):
 def test_an_input_that_lost_its_decimal_mark_is_pointed_out():
     doses = np.linspace(1, 9, 30).round(1)
     doses[4] = 320
-    [finding] = findings(compiled(mixes().assign(Dose=doses.repeat(3))), "stray")
+    [finding] = findings(compiled(mixes().assign(SP=doses.repeat(3))), "stray")
     assert (finding.rows, finding.excluded) == (("a.csv:13", "a.csv:14", "a.csv:15"), False)

@@ -193,7 +193,6 @@ def test_an_unknown_measurement_does_not_split_a_mix_but_a_chosen_level_does():
     frame = mixes(ages=(28, 28))
     measured = compiled(frame.assign(Da=np.random.default_rng(0).uniform(1, 30, 60).round(2)))
     assert measured.inspection.mixes == 30
-    assert "--ignore" in findings(measured, "measured")[0].message
     assert compiled(frame.assign(Sieve=np.tile([10, 20], 30))).inspection.mixes == 60
 
 

@@ -50,7 +50,7 @@ def test_values_and_neighbours_say_what_fa_is():
     assert roles(compiled(mixes().rename(columns={SLAG: "FA"})))["FA"] == "fly_ash"
     unsettled = compiled(mixes().drop(columns=SAND).assign(FA=np.repeat([330, 380], 45)))
     assert roles(unsettled)["FA"] is None
-    assert any("'FA' could be fly ash or fine aggregate" in note for note in unsettled.inspection.notes)
+    assert "Is 'FA' fly ash or fine aggregate?" in unsettled.inspection.doubts[0].question
 
 
 @pytest.mark.parametrize(("scale", "unit"), [(1, "kg/m3"), (1.6856, "lb/yd3"), (0.03, None)])

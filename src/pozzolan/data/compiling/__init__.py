@@ -1,31 +1,36 @@
 """From a user's files to a dataset, with an account of every decision taken on the way."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from pozzolan.data.catalogue import locate_file
+from pozzolan.data.compiling.after_casting import KNOWN_BEFORE, SUSPICIONS
 from pozzolan.data.compiling.audit import Flag, audit
 from pozzolan.data.compiling.columns import read_input, read_target
 from pozzolan.data.compiling.decisions import written_out
 from pozzolan.data.compiling.filtering import filter_rows
 from pozzolan.data.compiling.ignoring import reasons_to_ignore
 from pozzolan.data.compiling.merging import merge
+from pozzolan.data.compiling.mix_codes import ONE_DESIGN, find_mix_codes
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.compiling.targets import choose_target
 from pozzolan.data.compiling.understanding import understand
+from pozzolan.data.compiling.untested import untested_zeros
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.doubts import Question, put_questions
 from pozzolan.data.headers import suggest
 from pozzolan.data.inspection import Ignored, Inspection, summarise_input, summarise_target
 from pozzolan.data.mixes import find_mixes
+from pozzolan.data.pairs import stack_pairs
 from pozzolan.data.reading import Table, read_table
 from pozzolan.data.schema import Column, Role, Schema
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
-from pozzolan.wording import quoted
+from pozzolan.wording import listed, quoted
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,7 @@ class Compiled:
 
 def compile_files(spec: DataSpec, folder: Path) -> Compiled:
     paths = tuple(locate_file(file, folder) for file in spec.files)
-    tables = [read_table(path, spec.sheet, spec.decimal) for path in paths]
+    tables = [read_table(path, spec.sheet, spec.decimal, spec.target) for path in paths]
     names = Counter(table.name for table in tables)
     tables = [
         replace(t, name=file) if names[t.name] > 1 else t for t, file in zip(tables, spec.files, strict=True)
@@ -54,14 +59,22 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     _check_names(whole, files, spec)
     whole = filter_rows(whole, spec)
     target, measured = read_target(whole, spec)
-    untested = np.isnan(measured)
-    sheet, measured = replace(whole, cells=whole.cells[~untested]), measured[~untested]
+    zeros = untested_zeros(whole, target, measured) & (not spec.keep_impossible)
+    if zeros.any() and np.array_equal(zeros, measured == 0) and target.missing_code is None:
+        target = target.replace(missing_code=0)
+    blanks = np.isnan(measured)
+    tested = ~(blanks | zeros)
+    if not tested.any():
+        raise PozzolanError(f"No row of {whole.name} has a result in {target.name!r}, other than 0.")
+    sheet, measured = replace(whole, cells=whole.cells[tested]), measured[tested]
 
-    ignored = reasons_to_ignore(sheet, spec)
+    ignored = reasons_to_ignore(sheet, measured, spec)
     if target.conversion and target.conversion.column:
         ignored[target.conversion.column] = "was used to convert the strengths to cylinders"
+    mix_column, doubted_codes = (sheet.find(spec.mix), None) if spec.mix else find_mix_codes(sheet, spec)
+    if mix_column and not spec.mix:
+        ignored[mix_column] = "labels the mixes"
     inputs, X, notes = _read_inputs(sheet, ignored, spec)
-    mix_column = sheet.find(spec.mix)
     labels = sheet.labels(mix_column)
     schema = Schema(
         inputs=inputs,
@@ -77,15 +90,13 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     y = measured.astype(np.int64) if target.classes else measured
     data = Dataset(schema, X, y, mixes, sheet.labels(source), origins)
 
-    flags = audit(data, sheet, ask_about_labels=not spec.mix)
-    findings = [flag.finding(origins, flag.impossible and not spec.keep_impossible) for flag in flags]
-    kept = np.ones(len(data), dtype=bool)
-    for flag, finding in zip(flags, findings, strict=True):
-        if finding.excluded:
-            kept[flag.rows] = False
-    if untested.any():
-        flag = Flag("no_target", f"There is no value of {target.name!r}.", untested)
-        findings.append(flag.finding(whole.cells.index.to_numpy(), excluded=True))
+    findings, kept = audit(data, sheet, spec.keep_impossible)
+    for flag in (
+        Flag("no_target", f"There is no value of {target.name!r}.", blanks),
+        Flag("not_tested", "A strength of 0, at an age when the mix had set, is taken as not tested.", zeros),
+    ):
+        if flag.rows is not None and flag.rows.any():
+            findings.append(flag.finding(whole.cells.index.to_numpy(), excluded=True))
     if spec.threshold is not None:
         data = _classify(data, spec.threshold)
     inspection = Inspection(
@@ -97,6 +108,7 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
         findings=tuple(findings),
         notes=(*sheet.notes, *notes),
         source=source,
+        doubts=put_questions(_open_questions(sheet, ignored, doubted_codes, spec)),
     )
     return Compiled(data.take(kept), inspection, written_out(spec, files, schema, inspection))
 
@@ -112,7 +124,7 @@ def describe_inputs(table: Table) -> tuple[Column, ...]:
 def _understand_all(tables: Sequence[Table], spec: DataSpec) -> list[Sheet]:
     if not tables:
         raise PozzolanError("No file was given. Name one, or list it under `files` in the recipe.")
-    sheets = [understand(table, spec) for table in tables]
+    sheets = [understand(stack_pairs(table, spec.target), spec) for table in tables]
     if spec.target and not any(sheet.find(spec.target) for sheet in sheets):
         hint = suggest(spec.target, [name for sheet in sheets for name in sheet.meanings])
         raise PozzolanError(f"{sheets[0].name} has no column {spec.target!r} to be the --target. {hint}")
@@ -149,16 +161,31 @@ def _read_inputs(
             + (f" {quoted(ignored)} are left out, and --input brings one back." if ignored else "")
         )
     columns, arrays = zip(*(read_input(sheet, name, spec) for name in names), strict=True)
-    notes = []
+    unused = {
+        column.name: count
+        for column, values in zip(columns, arrays, strict=True)
+        if column.blank_is_zero and (count := (sheet.cells[column.name].isna() & (values == 0)).sum())
+    }
+    counts = (f"{name!r} is blank in {count} of {len(sheet.cells)} rows" for name, count in unused.items())
+    notes = [f"{listed(counts)}, taken as none used."] if unused else []
     for column in columns:
-        blank = sheet.cells[column.name].isna().to_numpy()
-        if column.blank_is_zero and blank.any():
-            notes.append(
-                f"{column.name!r} is blank in {blank.sum()} of {len(blank)} rows, taken as none used."
-            )
         if column.missing_code is not None:
             notes.append(f"In {column.name!r}, {column.missing_code:g} is taken to mean missing.")
     return columns, np.column_stack(arrays), notes
+
+
+def _open_questions(
+    sheet: Sheet, ignored: dict[str, str], doubted_codes: str | None, spec: DataSpec
+) -> Iterator[tuple[str, Question]]:
+    """What the options have not answered, with what could flatter the scores first."""
+    if doubted_codes:
+        yield doubted_codes, ONE_DESIGN
+    yield from ((name, KNOWN_BEFORE) for name, reason in ignored.items() if reason in SUSPICIONS)
+    decided, with_unit = sheet.find_all([*spec.inputs, *spec.roles, sheet.target]), sheet.find_all(spec.units)
+    for name, meaning in sheet.meanings.items():
+        question = None if name in ignored else meaning.question
+        if question and name not in (with_unit if question.option == "--unit" else decided):
+            yield name, question
 
 
 def _source(sheet: Sheet, spec: DataSpec) -> str | None:

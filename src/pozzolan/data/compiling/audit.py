@@ -1,30 +1,30 @@
 """What a careful reader would query in a table. Only impossible rows are kept out of training."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from pozzolan.data.clusters import number_rows
 from pozzolan.data.compiling.batches import volumes
+from pozzolan.data.compiling.overruling import STRONGEST_MPA
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.derived import find_formula
 from pozzolan.data.inspection import LISTED_ROWS, Finding
 from pozzolan.data.meaning import read_header
-from pozzolan.data.mixes import MOSTLY_NEW
 from pozzolan.data.outliers import grubbs_outliers
 from pozzolan.data.schema import AGGREGATES, BINDERS, CONDITIONS, INGREDIENTS, NEVER_NEGATIVE, Role
 from pozzolan.data.units import convert, convertible, quantity
+from pozzolan.wording import quoted
 
 SEVERAL_TIMES = 3
 CONFLICT = 0.25  # of the mean. Results of one concrete seldom range over more than a tenth.
 FALL = 0.1
 STRAY = 5
 VOLUME = 0.1
-GIVES_AWAY = 0.98
-STRONGEST_MPA = 400
+LISTED_FORMULAS = 3
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,21 @@ class Flag:
         return Finding(kind=self.kind, message=self.message, rows=listed, count=count, excluded=excluded)
 
 
-def audit(data: Dataset, sheet: Sheet, ask_about_labels: bool) -> list[Flag]:
-    """The sheet has the same rows as the data, and the columns that were left out of it too."""
+def audit(data: Dataset, sheet: Sheet, keep_impossible: bool) -> tuple[list[Finding], np.ndarray]:
+    """The findings, and which rows to train on. The sheet has the data's rows, with all of their columns."""
     flags = [*_negatives(data), *_repeats(data), *_batches(data), *_inputs(data), *_zeros(data, sheet)]
     if not data.schema.target.classes:
         flags += [*_results(data), *_ageing(data, _other_ages(sheet))]
-    if ask_about_labels:
-        flags += _labels(data, sheet)
-    found = [flag for flag in flags if flag.rows is None or flag.rows.any()]
-    return sorted(found, key=lambda flag: not flag.impossible)
+    findings, kept = [], np.ones(len(data), dtype=bool)
+    for flag in sorted(flags, key=lambda flag: not flag.impossible):
+        excluded = flag.impossible and not keep_impossible
+        # A row that is left out is listed for that alone.
+        rows = None if flag.rows is None else flag.rows & kept
+        if rows is None or rows.any():
+            findings.append(replace(flag, rows=rows).finding(data.origins, excluded))
+        if excluded and rows is not None:
+            kept &= ~rows
+    return findings, kept
 
 
 def _negatives(data: Dataset) -> Iterator[Flag]:
@@ -132,17 +138,6 @@ def _zeros(data: Dataset, sheet: Sheet) -> Iterator[Flag]:
             yield Flag("zero", f"{name!r} is 0, which may stand for not measured.", zero)
 
 
-def _labels(data: Dataset, sheet: Sheet) -> Iterator[Flag]:
-    for name in sheet.having(Role.IDENTIFIER):
-        labels = sheet.cells[name].nunique()
-        if sheet.meanings[name].has("mix") and 1 < labels <= data.mix_count / 2:
-            yield Flag(
-                "mix_labels",
-                f"{name!r} has {labels} labels, but the amounts make {data.mix_count} mixes. If rows with "
-                "one label are batches of one design, give it as --mix, or the scores will flatter.",
-            )
-
-
 def _results(data: Dataset) -> Iterator[Flag]:
     target, y = data.schema.target, data.y
     if target.is_strength and quantity(target.unit) == "stress":
@@ -187,14 +182,14 @@ def _batches(data: Dataset) -> Iterator[Flag]:
 
 
 def _inputs(data: Dataset) -> Iterator[Flag]:
-    schema = data.schema
-    bases = schema.positions(*INGREDIENTS, Role.AGE)
+    schema, gaps = data.schema, np.isnan(data.X)
+    if gappy := [name for name, has_gaps in zip(schema.names, gaps.any(axis=0), strict=True) if has_gaps]:
+        yield Flag("missing", f"The model fills in the gaps in {quoted(gappy, 5)}.", gaps.any(axis=1))
+    bases, constant, derived = schema.positions(*INGREDIENTS, Role.AGE), [], {}
     for i, column in enumerate(schema.inputs):
         values = data.X[:, i]
-        known = ~np.isnan(values)
-        yield Flag("missing", f"{column.name!r} is missing. The model fills it in.", ~known)
         if len(np.unique(values)) == 1:
-            yield Flag("constant", f"{column.name!r} never changes, so its effect cannot be learned.")
+            constant.append(column.name)
             continue
         if column.categories:
             continue
@@ -203,26 +198,18 @@ def _inputs(data: Dataset) -> Iterator[Flag]:
             yield Flag("stray", message, _strays(values))
         if column.role in (None, Role.WATER_BINDER):
             if found := find_formula(schema, data.X, i, bases):
-                yield Flag("derived", f"{column.name!r} follows from {found.words(schema)}.")
+                derived[column.name] = found.words(schema)
             else:
                 bases.append(i)
-                if column.role is None and _looks_measured(data, values):
-                    message = "differs between rows of one mix. If it is a result, --ignore it."
-                    yield Flag("measured", f"{column.name!r} {message}")
-        varies = known.sum() >= 10 and np.ptp(values[known]) > 0 and np.ptp(data.y[known]) > 0
-        if varies and abs(r := np.corrcoef(values[known], data.y[known])[0, 1]) > GIVES_AWAY:
-            message = (
-                f"{column.name!r} all but gives the target (r = {r:.3f}). If it is a result, --ignore it."
-            )
-            yield Flag("gives_away", message)
+    if constant:
+        yield Flag("constant", f"Nothing can be learned from what never changes: {quoted(constant)}.")
+    if len(derived) > LISTED_FORMULAS:
+        yield Flag("derived", f"{quoted(derived)} follow from other columns.")
+    else:
+        yield from (Flag("derived", f"{name!r} follows from {words}.") for name, words in derived.items())
 
 
 def _strays(values: np.ndarray) -> np.ndarray:
     """The rows with the largest value, if it stands far above many others."""
     levels = np.unique(values[values > 0])
     return values == (levels[-1] if len(levels) >= 5 and levels[-1] > STRAY * levels[-2] else np.nan)
-
-
-def _looks_measured(data: Dataset, values: np.ndarray) -> bool:
-    """Whether a column takes a new value in nearly every row, and so several within a mix."""
-    return len(np.unique(values)) >= MOSTLY_NEW * len(data) > data.mix_count

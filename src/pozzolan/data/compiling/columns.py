@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.compiling.patterns import FEW_LEVELS
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.meaning import Meaning, read_header
 from pozzolan.data.schema import (
@@ -32,7 +33,6 @@ from pozzolan.wording import quoted
 MISSING_CODES = (-1, -9, -99, -999, -9999)
 MOST_CATEGORIES = 60
 MOST_CLASSES = 50
-FEW_LEVELS = 12
 
 
 def read_input(sheet: Sheet, name: str, spec: DataSpec) -> tuple[Column, np.ndarray]:
@@ -51,7 +51,8 @@ def read_input(sheet: Sheet, name: str, spec: DataSpec) -> tuple[Column, np.ndar
     code = _missing_code(sheet, name, values, spec)
     overrides = {sheet.find(key): value for key, value in spec.blank_is_zero.items()}
     is_zero = overrides.get(name, _may_be_absent(sheet, name))
-    values = np.where(values == code, np.nan, np.nan_to_num(values) if is_zero else values)
+    is_unknown = (values == code) | cells.index.isin(sheet.unknown.get(name, ()))
+    values = np.where(is_unknown, np.nan, np.nan_to_num(values) if is_zero else values)
     return column.replace(missing_code=code, blank_is_zero=is_zero), values
 
 

@@ -20,7 +20,7 @@ def written_out(spec: DataSpec, files: list[Sheet], schema: Schema, inspection: 
         if len({meaning.unit for meaning in meanings}) == 1 and meanings[0].unit:
             units[name] = meanings[0].unit
     conversion = schema.target.conversion
-    implied = {inspection.source, conversion.column if conversion else None, *results}
+    implied = {inspection.source, schema.mix_column, conversion.column if conversion else None, *results}
     inferred = (column.name for column in inspection.ignored if column.reason not in (EMPTY, REFUSED))
     ignored = [name for name in inferred if name in headers and name not in implied]
     targets = {sheet.target for sheet in files}

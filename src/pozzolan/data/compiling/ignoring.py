@@ -1,23 +1,22 @@
 """Which columns are not inputs, and why."""
 
-from pozzolan.data.compiling.columns import FEW_LEVELS, MOST_CATEGORIES
+import numpy as np
+
+from pozzolan.data.compiling.after_casting import known_after_casting
+from pozzolan.data.compiling.columns import MOST_CATEGORIES
+from pozzolan.data.compiling.patterns import FEW_LEVELS, amounts_in
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.meaning import Meaning
-from pozzolan.data.schema import (
-    INGREDIENTS,
-    Role,
-)
+from pozzolan.data.schema import Role
 from pozzolan.data.spec import DataSpec
-from pozzolan.data.values import (
-    mostly_text,
-)
+from pozzolan.data.values import mostly_text
 from pozzolan.errors import PozzolanError
 
 REFUSED = "is left out on request"
 EMPTY = "is empty in the rows that have a target"
 
 
-def reasons_to_ignore(sheet: Sheet, spec: DataSpec) -> dict[str, str]:
+def reasons_to_ignore(sheet: Sheet, y: np.ndarray, spec: DataSpec) -> dict[str, str]:
     """Each column that is neither the target nor an input, and why. The sheet's rows all have a target."""
     asked, refused = sheet.find_all(spec.inputs), sheet.find_all(spec.ignore)
     if clash := [name for name in (*asked, sheet.target) if name in refused or asked.count(sheet.target)]:
@@ -26,7 +25,7 @@ def reasons_to_ignore(sheet: Sheet, spec: DataSpec) -> dict[str, str]:
     chosen |= {name: "labels the mixes" for name in sheet.find_all([spec.mix]) if name not in asked}
     chosen |= {name: "names the source" for name in sheet.find_all([spec.source]) if name not in asked}
     trusted = [*sheet.find_all(spec.categories), *sheet.find_all(spec.roles)]
-    numeric = [name for name in sheet.having(*INGREDIENTS, Role.WATER_BINDER) if name != sheet.target]
+    numeric = amounts_in(sheet)
     recipes = len(sheet.cells[numeric].drop_duplicates()) if len(numeric) > 2 else len(sheet.cells)
     reasons = {}
     for name, meaning in sheet.meanings.items():
@@ -44,7 +43,8 @@ def reasons_to_ignore(sheet: Sheet, spec: DataSpec) -> dict[str, str]:
                 reason = f"is text with {levels} different values, like an identifier (--input would use it)"
         if reason:
             reasons[name] = reason
-    return reasons
+    settled = {sheet.target, *reasons, *asked, *trusted}
+    return reasons | known_after_casting(sheet, y, [name for name in sheet.meanings if name not in settled])
 
 
 def _reason(meaning: Meaning, target: Meaning, has_amounts: bool) -> str | None:

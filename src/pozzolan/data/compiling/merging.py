@@ -68,10 +68,11 @@ def _lengthen(sheet: Sheet, age: Column | None, specimen: Column | None, spec: D
 def _append(first: Sheet, other: Sheet, spec: DataSpec) -> Sheet:
     pairs = _pair(first, other)
     ignored = other.find_all(spec.ignore)
-    meanings, columns = dict(first.meanings), {}
+    meanings, columns, unknown = dict(first.meanings), {}, dict(first.unknown)
     for name, theirs in other.meanings.items():
         own = pairs.get(name) or (f"{name} of {other.name}" if name in first.meanings else name)
         columns[own] = other.cells[name].to_numpy()
+        unknown[own] = [*unknown.get(own, ()), *other.unknown.get(name, ())]
         if name not in pairs:
             meanings[own] = replace(theirs, optional=True)
             continue
@@ -102,6 +103,7 @@ def _append(first: Sheet, other: Sheet, spec: DataSpec) -> Sheet:
         (*first.notes, *other.notes, *_notes(first, other, pairs)),
         first.target,
         tuple(dict.fromkeys(first.gathered + other.gathered)),
+        unknown,
     )
 
 

@@ -1,7 +1,7 @@
 """A table on its way to becoming a dataset: its cells, and what has been understood of them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,10 @@ Change = tuple[str, Meaning, str]  # a column, its new meaning, and a note for t
 
 @dataclass(frozen=True)
 class Sheet:
-    """`cells` is indexed by origins like "mixes.csv:12". `gathered` are the columns that became `target`."""
+    """`cells` is indexed by origins like "mixes.csv:12". `gathered` are the columns that became `target`.
+
+    `unknown` has, for some columns, the origins whose blank was an error or "not reported", and so is no 0.
+    """
 
     name: str
     cells: pd.DataFrame
@@ -27,6 +30,7 @@ class Sheet:
     notes: tuple[str, ...] = ()
     target: str = ""
     gathered: tuple[Measurement, ...] = ()
+    unknown: dict[str, list[str]] = field(default_factory=dict)
 
     def find(self, name: str | None) -> str | None:
         """The column that the user means by a name, which may be its header in any of the files."""

@@ -7,6 +7,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.compiling.patterns import (
+    TOO_FEW_TO_TELL,
+    amounts_in,
+    group_rows,
+    has_recipe,
+    looks_chosen,
+    numbers_in,
+    share_varying,
+)
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.headers import squeeze, suggest
 from pozzolan.data.schema import Measurement, Role
@@ -27,21 +36,30 @@ def choose_target(sheet: Sheet, spec: DataSpec) -> Sheet:
     results = [n for n, m in free.items() if m.role == Role.RESULT and not m.has("deviation", "estimate")]
     strengths = [n for n in results if free[n].is_strength and not mostly_text(sheet.cells[n])]
     strengths = [name for name in strengths if not free[name].has("other_strength")]
+    recipes = group_rows(sheet, amounts_in(sheet))
+    unnamed = [name for name in free if _may_be_result(sheet, name, recipes)]
+    stresses = [name for name in unnamed if quantity(free[name].unit) == "stress"]
+    tests = [name for name in results if not free[name].has("result.footprint")]
     tiers = (
         [name for name in strengths if free[name].has("compressive")],
         [name for name in strengths if free[name].has("strength")],
         [name for name, meaning in free.items() if meaning.tags == {"target"}],
-        [name for name, m in free.items() if quantity(m.unit) == "stress" and m.tags <= {"unknown"}],
-        [name for name in results if not free[name].has("result.footprint")],
+        stresses and stresses + [name for name in tests if free[name].is_strength],
+        # A lone word such as "slump" does not outweigh what seems to be a result further right.
+        tests and tests + [name for name in unnamed[-1:] if name == list(free)[-1]],
+        unnamed if has_recipe(sheet) and unnamed == list(free)[-1:] else [],
     )
     candidates = _distinct(sheet, next(filter(None, tiers), []))
+    if len(candidates) == 1:
+        candidates += _responding(sheet, candidates[0], [*tests, *unnamed], recipes)
     if len(candidates) == 1:
         note = f"The target is taken to be {candidates[0]!r}. --target names another."
         return _mark_replicates(replace(sheet, target=candidates[0], notes=(*sheet.notes, note)), spec)
     if candidates and set(candidates) <= set(strengths) and _can_gather(sheet, candidates):
         return replace(sheet, gathered=tuple(measurement(sheet, name) for name in candidates))
     unexplained = [name for name, meaning in free.items() if meaning.role is None]
-    options = list(dict.fromkeys([*candidates, *results])) or unexplained[::-1] or list(free)
+    likely = [*candidates, *results, *unnamed[::-1]]
+    options = list(dict.fromkeys(likely if results else [*likely, *unexplained[::-1]])) or list(free)
     if spec.target:
         hint = suggest(spec.target, list(sheet.meanings))
         raise PozzolanError(f"{sheet.name} has no column {spec.target!r} to be the --target. {hint}")
@@ -55,6 +73,25 @@ def choose_target(sheet: Sheet, spec: DataSpec) -> Sheet:
 def measurement(sheet: Sheet, name: str) -> Measurement:
     meaning = sheet.meanings[name]
     return Measurement(name=name, unit=meaning.unit, age=meaning.age, specimen=meaning.shape)
+
+
+def _may_be_result(sheet: Sheet, name: str, recipes: np.ndarray) -> bool:
+    """Whether a column that no word explains holds what look like measurements."""
+    meaning = sheet.meanings[name]
+    if meaning.role or not meaning.tags <= {"unknown", "instrument"} or mostly_text(sheet.cells[name]):
+        return False
+    if len(recipes) <= TOO_FEW_TO_TELL:
+        return meaning.is_strength
+    return quantity(meaning.unit) != "content" and not looks_chosen(numbers_in(sheet, name), recipes)
+
+
+def _responding(sheet: Sheet, name: str, others: list[str], recipes: np.ndarray) -> list[str]:
+    """The results that change with a mix's conditions, if this one was measured before them."""
+    conditions = group_rows(sheet, amounts_in(sheet) + sheet.having(Role.AGE, Role.CONDITION))
+    exposed = share_varying(conditions, recipes)
+    if exposed < 0.5 or share_varying(group_rows(sheet, [name]), recipes) > exposed / 2:
+        return []
+    return [n for n in others if share_varying(group_rows(sheet, [n]), recipes) > exposed / 2]
 
 
 def _distinct(sheet: Sheet, names: list[str]) -> list[str]:

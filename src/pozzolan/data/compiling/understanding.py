@@ -9,7 +9,10 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.compiling.amounts import batch_units, counted_once, lone_binder
+from pozzolan.data.compiling.lists import read_lists
+from pozzolan.data.compiling.overruling import amounts_out_of_range, inputs_called_otherwise
 from pozzolan.data.compiling.sheet import Change, Sheet
+from pozzolan.data.doubts import Question
 from pozzolan.data.headers import squeeze
 from pozzolan.data.meaning import AMOUNTS, Meaning, read_header
 from pozzolan.data.reading import Table
@@ -22,6 +25,8 @@ from pozzolan.wording import quoted
 
 TEST_AGES = (7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
 
+IN_KGF = Question("Is {} in kgf/cm2? Its values suggest so. If it is in MPa, say:", "--unit", "MPa")
+
 _DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?\b|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b")
 _SIZE = re.compile(r"\d\d\s*[x×*х]\s*\d\d")
 
@@ -29,16 +34,18 @@ _SIZE = re.compile(r"\d\d\s*[x×*х]\s*\d\d")
 def understand(table: Table, spec: DataSpec) -> Sheet:
     cells = table.values.set_axis([f"{table.name}:{line}" for line in table.values.index])
     meanings = {name: read_header(name, parse_unit(table.units.get(name, ""))) for name in cells}
-    sheet = Sheet(table.name, cells, meanings, table.notes)
+    unknown = {name: [f"{table.name}:{line}" for line in lines] for name, lines in table.unknown.items()}
+    sheet = Sheet(table.name, cells, meanings, table.notes, unknown=unknown)
+    sheet = read_lists(replace(sheet, target=sheet.find(spec.target) or ""))
     units = {name: parse_unit(unit) or unit for key, unit in spec.units.items() if (name := sheet.find(key))}
     roles = {name: role for key, role in spec.roles.items() if (name := sheet.find(key))}
     for name, unit in units.items():
         meanings[name] = read_header(name, unit)
     for name, role in roles.items():
         meanings[name] = replace(meanings[name], role=role, options=())
-    steps = (_by_values, _letters, _abbreviations, _one_age, _strength_ages, _strength_units)
+    steps = (amounts_out_of_range, _by_values, _letters, _abbreviations, _one_age, _strength_ages)
     notes = []
-    for step in (*steps, counted_once, lone_binder, batch_units):
+    for step in (*steps, inputs_called_otherwise, _strength_units, counted_once, lone_binder, batch_units):
         # Each change is made at once, so that a step's later decisions can rest on its earlier ones.
         for name, new, note in step(sheet):
             is_overridden = name in (roles if new.unit == meanings[name].unit else units)
@@ -95,7 +102,7 @@ def _are_specimens(labels: np.ndarray) -> bool:
 
 
 def _counts_rows(numbers: pd.Series, rows: int) -> bool:
-    return len(numbers) == rows >= 10 and numbers.iloc[0] in (0, 1) and bool((numbers.diff()[1:] == 1).all())
+    return len(numbers) == rows >= 10 and bool((numbers.diff()[1:] == 1).all())
 
 
 def _letters(sheet: Sheet) -> Iterator[Change]:
@@ -122,7 +129,12 @@ def _abbreviations(sheet: Sheet) -> Iterator[Change]:
         if len(fitting) == 1:
             yield name, replace(meaning, role=fitting[0]), f"{name!r} is read as {words}, from its values."
         elif is_last:
-            yield name, meaning, f"{name!r} could be {words}, so it has no role. --role gives it one."
+            text = f"Is {{}} {words}? Its values fit neither better, so it has no role. To give it one:"
+            yield (
+                name,
+                replace(meaning, question=Question(text, "--role", (fitting or meaning.options)[0])),
+                "",
+            )
 
 
 def _fits(role: Role, meaning: Meaning, numbers: pd.Series, sheet: Sheet) -> bool:
@@ -191,6 +203,16 @@ def _strength_units(sheet: Sheet) -> Iterator[Change]:
         }
         least = 1 if meaning.has("other_strength") or (meaning.age or 28) < 28 else 10
         guess = "MPa" if least <= medians[name] <= 180 else "psi" if 1000 <= medians[name] <= 30000 else None
-        if unit := alike.pop() if len(alike) == 1 else guess:
+        if len(alike) != 1 and _is_kgf(sheet, name):
+            yield name, replace(meaning, unit="kgf/cm2", question=IN_KGF), ""
+        elif unit := alike.pop() if len(alike) == 1 else guess:
             note = f"{name!r} is taken to be in {unit}, from its values."
             yield name, replace(meaning, unit=unit), note
+
+
+def _is_kgf(sheet: Sheet, name: str) -> bool:
+    """Whether a strength is too high for MPa and too low for psi. Only a very rich mix passes 120 MPa."""
+    typical = only_numbers(sheet.cells[name]).median()
+    binder = sum(only_numbers(sheet.cells[other]).median() for other in sheet.having(*BINDERS))
+    least = 120 if 150 < binder < 500 else 220
+    return least < typical < 1000 and not sheet.meanings[name].has("other_strength")

@@ -48,7 +48,8 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
             every.reset_index(names="Column", allow_duplicates=True),
         )
     findings = [(each.message, each.count or None, fate(each), _where(each)) for each in inspection.findings]
-    findings += [(f"Not an input: {each}", None, "", "") for each in inspection.ignored]
+    findings += [(f"Not an input: {line}", None, "", "") for line in inspection.not_inputs]
+    findings += [(f"Doubt: {doubt}", None, "", "") for doubt in inspection.doubts]
     findings += [(note, None, "", "") for note in inspection.notes]
     table = pd.DataFrame(findings, columns=["Finding", "Rows", "Action", "Where"], dtype=object)
     caption = (

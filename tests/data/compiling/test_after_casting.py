@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from tests.data.tables import AGE, CEMENT, SAND, STRENGTH, WATER, compiled, doubted, ignored, mixes, roles
+
+TABLE = mixes(60, ages=(28,))
+Y, NOISE = TABLE[STRENGTH], np.random.default_rng(0).normal(size=60)
+
+OUTCOMES = {
+    "P (kN)": (22.5 * Y).round(),
+    "Vp (m/s)": (3500 + 20 * Y + 70 * NOISE).round(-1),
+    "k (W/mK)": (1.5 + 0.2 * NOISE).round(2),
+    "Ticket": 10000 + 7 * Y.rank(method="first"),
+    "Grade": "C" + (Y // 5 * 5).astype(int).astype(str),
+    "Class": Y // 5 * 5,
+    "Verdict": np.where(Y.median() < Y, "pass", "fail"),
+    "Hammer": (15 + 0.5 * Y + 3 * NOISE).round(),
+    "Depth (mm)": (900 / Y + NOISE).round(1),
+    "Da (kg/m3)": (2350 + 30 * NOISE).round(),
+}
+KNOWN = {
+    "Crumb (kg/m3)": (80 + 20 * NOISE).round(),
+    "Crumb": np.maximum(0, 20 + 30 * NOISE).round(1),
+    "Blaine": (400 + 30 * NOISE).round(),
+    "Q1": np.resize([2.61, 2.47, 2.55, 2.68], 60),
+    "Q2": np.resize(np.arange(25, 500, 25), 60),
+    "Q3": (TABLE[WATER] / TABLE[CEMENT]).round(3),
+    "Quarry": np.resize(["north", "south", "east"], 60),
+    "Design strength": (110 / 8 ** (TABLE[WATER] / TABLE[CEMENT])) // 10 * 10,
+}
+
+
+@pytest.mark.parametrize("name", OUTCOMES)
+def test_an_outcome_is_left_out_and_asked_about_whatever_it_is_called(name):
+    result = compiled(TABLE.assign(**{name: OUTCOMES[name]}))
+    assert list(ignored(result)) == doubted(result) == [name]
+    assert result.dataset.digest == compiled(TABLE).dataset.digest
+
+
+def test_what_is_known_before_casting_trains_with_no_doubt():
+    result = compiled(TABLE.assign(**KNOWN))
+    assert not ignored(result) and not doubted(result)
+
+
+def test_an_unknown_column_that_makes_up_the_missing_mass_is_an_ingredient():
+    frame = TABLE.drop(columns=SAND).assign(Homok=TABLE[SAND])
+    assert "Homok" in roles(compiled(frame))
+
+
+def test_specimens_numbers_and_densities_are_no_inputs():
+    density = np.random.default_rng(0).normal(2300, 12, 90).round()
+    result = compiled(mixes(ages=(28, 28, 28)).assign(Test=[1, 2, 3] * 30, Da=density))
+    assert doubted(result) == ["Test", "Da"] and len(result.inspection.doubts) == 1
+
+
+@pytest.mark.parametrize("answer", ["inputs", "ignore"])
+def test_an_answered_doubt_goes_away_and_no_advice_takes_its_place(answer):
+    result = compiled(TABLE.assign(P=OUTCOMES["P (kN)"]), **{answer: ("P",)})
+    assert ("P" in roles(result)) == (answer == "inputs")
+    assert not result.inspection.doubts and not any("'P'" in str(each) for each in result.inspection.findings)
+
+
+def test_with_no_known_header_only_a_copy_of_the_target_is_left_out():
+    frame = TABLE.drop(columns=AGE).set_axis(["x1", "x2", "x3", "x4", "x5", "y"], axis=1)
+    assert list(ignored(compiled(frame.assign(x6=Y * 145)))) == ["x6"]

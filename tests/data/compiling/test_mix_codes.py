@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+
+from tests.data.tables import compiled, doubted, ignored, mixes
+
+
+def plant(header):
+    frame = mixes(8, ages=(28,) * 5)
+    frame.iloc[:, :5] *= np.random.default_rng(0).uniform(0.97, 1.03, (40, 5))
+    return frame.assign(**{header: np.repeat([f"K{i}" for i in range(8)], 5)})
+
+
+@pytest.mark.parametrize("header", ["Mix code", "Product"])
+def test_a_column_of_codes_joins_batches_by_default(header):
+    result = compiled(plant(header))
+    assert (result.inspection.mixes, ignored(result)) == (8, {header: "labels the mixes"})
+    assert compiled(plant(header), ignore=(header,)).dataset.schema.mix_column is None
+
+
+def test_a_label_over_unlike_mixes_is_a_doubt_unless_each_study_starts_again():
+    frame = mixes().assign(**{"Mix ID": np.tile(np.repeat(list("ABC"), 3), 10)})
+    assert (compiled(frame).inspection.mixes, doubted(compiled(frame))) == (30, ["Mix ID"])
+    answered = compiled(frame, mix="mix id")
+    assert (answered.inspection.mixes, doubted(answered)) == (3, [])
+    assert not doubted(compiled(frame.assign(Study=np.repeat(list("abcdefghij"), 9))))

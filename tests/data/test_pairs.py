@@ -1,0 +1,19 @@
+import pytest
+
+from tests.data.tables import AGE, compiled, mixes, roles, wide
+
+
+def paired(age, strength):
+    frame = wide().set_axis([*wide().columns[:5], *map(strength.format, "123")], axis=1)
+    return frame.assign(**{age.format(n): days for n, days in zip("123", (7, 28, 90), strict=True)})
+
+
+@pytest.mark.parametrize("headers", [("Age {}", "Strength {} (MPa)"), ("age_{}_days", "fc{}")])
+def test_numbered_pairs_give_the_rows_of_the_long_table(headers):
+    found, long = compiled(paired(*headers)).dataset, compiled(mixes()).dataset
+    assert (found.X == long.X).all() and (found.y == long.y).all() and found.origins[4] == "a.csv:2"
+
+
+def test_a_named_target_picks_its_pair():
+    result = compiled(paired("Age {}", "Strength {}"), target="Strength 2")
+    assert (result.inspection.rows, result.dataset.X[0, -1], roles(result)[AGE]) == (30, 28, "age")
