@@ -18,14 +18,10 @@ from pozzolan.recipe import Recipe
 from pozzolan.recipe.sections import Sampler
 from pozzolan.search.workers import Workers
 from pozzolan.stages.compile import compile_stage
-from pozzolan.stages.evaluate import evaluate_stage
-from pozzolan.stages.explain import explain_stage
 from pozzolan.stages.job import Job, open_workers
 from pozzolan.stages.listener import Listener
-from pozzolan.stages.register import register_stage
+from pozzolan.stages.pipeline import train_and_register
 from pozzolan.stages.results import Results
-from pozzolan.stages.synthesize import synthesize_stage
-from pozzolan.stages.tune import tune_stage
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.workspace import Workspace
@@ -101,10 +97,7 @@ def run_stages(
         results = Results(folder)
         job = Job(recipe, workspace, results, workers, listener)
         compile_stage(job, compiled)
-        with job.turn():
-            for stage in (synthesize_stage, tune_stage, evaluate_stage, explain_stage):
-                stage(job)
-            version = register_stage(job)
+        version = train_and_register(job)
         evaluation = results.evaluation
         return Trained(
             name=recipe.name,

@@ -119,7 +119,10 @@ class Target(Record):
 
 
 class Schema(Record):
-    """`left_out` are the training files' other columns. `mix_labels` are those met in `mix_column`."""
+    """`left_out` are the training files' other columns. `mix_labels` are those met in `mix_column`.
+
+    `blank_inputs` had a blank in training. It is None in models that did not record this.
+    """
 
     inputs: tuple[Column, ...]
     target: Target
@@ -127,6 +130,7 @@ class Schema(Record):
     left_out: tuple[str, ...] = ()
     mix_column: str | None = None
     mix_labels: tuple[str, ...] = ()
+    blank_inputs: tuple[str, ...] | None = None
 
     @property
     def names(self) -> list[str]:

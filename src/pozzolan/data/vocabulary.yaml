@@ -185,8 +185,11 @@ result: >-
   resistivity, conductivity, toughness, strain, load, force, setting, bleeding, segregation, v funnel,
   l box, j ring, t50, t500, vebe, viscosity, yield stress, compaction factor, compacting factor,
   diffusion, migration, dnssm, drcm, coulomb, penetration, expansion, fracture energy, crack number,
-  crack count, number of cracks, crack spacing, air content, air, mass loss, weight loss, healing, healed, measurements, replicates, resultado,
-  porosidade, carga, charge, bruchlast, luftgehalt, нагрузка, 含气量, 荷载, 空気量, 공기량
+  crack count, number of cracks, crack spacing, mass loss, weight loss, healing, healed, measurements, replicates, resultado,
+  porosidade, carga, charge, bruchlast, нагрузка, 荷载
+result.air: >-
+  air content, air, entrained air, entrapped air, air voids, luftgehalt, luftporen, teor de ar,
+  ar incorporado, aire, aria, hava, воздух, 含气量, 空気量, 공기량
 result.slump: >-
   slump, flow, spread, workability, abatimento, asentamiento, revenimiento, affaissement, étalement,
   setzmaß, ausbreitmaß, abbassamento, çökme, осадка, 坍落度, 扩展度, スランプ, 슬럼프, اسلامپ, هبوط

@@ -83,6 +83,7 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
         left_out=tuple(sorted(ignored)),
         mix_column=mix_column,
         mix_labels=tuple(sorted(set(labels) - {""})),
+        blank_inputs=tuple(column.name for column in inputs if sheet.cells[column.name].isna().any()),
     )
     source = sheet.find(spec.source) or _source(sheet, spec)
     origins = sheet.cells.index.to_numpy(dtype=object)

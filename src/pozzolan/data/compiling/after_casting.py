@@ -39,6 +39,7 @@ KNOWN_BEFORE = Question(
 # A cubic metre of ordinary concrete weighs between these, in kg.
 LIGHTEST, HEAVIEST = 2100, 2800
 FEWEST_ROWS = 8
+FEWEST_RECIPES = 20  # in a shorter series, anything that was varied follows the target
 MOST_ROWS = 5000  # are enough to judge by, and keep a long table quick
 
 
@@ -76,7 +77,8 @@ class _Evidence:
             return GIVES_AWAY if not meaning.role and self._is_class_reached(name) else None
         if quantity(meaning.unit) == "content" and self._has_room(name):
             return None
-        if abs(self._correlation(values)) > 0.8 and self._share_explained(name, values) > 0.4:
+        follows_target = self.recipes.max() >= FEWEST_RECIPES and abs(self._correlation(values)) > 0.8
+        if follows_target and self._share_explained(name, values) > 0.4:
             reason = GIVES_AWAY
         elif meaning.has("instrument") or not (is_described or self._may_be_ingredient(name)):
             reason = MEASURED
