@@ -45,7 +45,6 @@ def test_single_rows_agree_with_the_shap_packages_exact_values(families, mixes, 
     )
     ours = pozzolan.shap_values(model, new.to_frame())
     errors = np.abs(ours.values - exact.values).max(axis=1) / np.abs(exact.values).sum(axis=1)
-    print(errors.max(), np.abs(ours.values - exact.values).max())
     assert errors.max() < share
     assert ours.base_values + ours.values.sum(axis=1) == pytest.approx(model.estimate(new.X))
 
