@@ -1,50 +1,62 @@
 """Turning one column of results per age or specimen into one row per result."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from pozzolan.data.headers import same
-from pozzolan.data.matching import find_column
+from pozzolan.data.likeness import is_like_target
+from pozzolan.data.matching import find_column, find_inputs
+from pozzolan.data.meaning import read_header
+from pozzolan.data.naming import names_of
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import Column, Measurement, Role, Schema
-from pozzolan.data.units import convert, convertible, split_unit
+from pozzolan.data.stated_units import stated_unit
+from pozzolan.data.units import convert, parse_unit
 from pozzolan.data.values import as_numbers
 
 
-def lengthen(table: Table, schema: Schema) -> Table:
+def lengthen(table: Table, schema: Schema, only_results: bool = False) -> Table:
     """The table in the layout that the model was trained on. Call it before `conform` or `measured`.
 
-    Where the model's ages came from headers, a file laid out that way gets a row for each result in it.
-    A mix with no result yet gets a row for every such column. Any other table is returned as it is.
+    A table with a column of results for each age gets a row for each of them, tested yet or not. With
+    `only_results`, a mix that has some results gets rows for those alone. Any other is returned as it is.
     """
     target = schema.target
-    if not target.gathered:
-        return table
     age = next((column for column in schema.inputs if column.role == Role.AGE), None)
+    if not target.gathered and (not age or target.classes or age.name in table.values):
+        return table
     specimen = next((c for c in schema.inputs if c.role == Role.SPECIMEN and c.categories), None)
+    given = find_inputs(table, schema)
+    age, specimen = (column if column and column.name not in given else None for column in (age, specimen))
     if target.conversion and target.conversion.column:
-        specimen = Column(name=target.conversion.column)
-    age, specimen = (
-        column if column and not find_column(table, column) else None for column in (age, specimen)
-    )
-    present = _present(table, target.gathered)
-    if not present or (not age and not specimen and target.name in table.values):
+        shapes = Column(name=target.conversion.column)
+        specimen = None if find_column(table, shapes) else shapes
+    if not age and not specimen and (not target.gathered or target.name in table.values):
+        return table
+    if not (present := _present(table, schema, by_meaning=age is not None)):
         return table
     results = np.empty((len(table.values), len(present)))
     for i, test in enumerate(present):
         numbers = as_numbers(table.values[test.name].to_numpy(), test.name, table.place, schema.missing_words)
         results[:, i] = convert(numbers, test.unit or target.unit, target.unit)
     wanted = ~np.isnan(results)
-    wanted[~wanted.any(axis=1)] = True
+    may_gain = ~wanted.any(axis=1) | (not only_results)
+    tests = [(age and test.age, specimen and test.specimen) for test in present]
+    for test in set(tests):  # one row stands for all the replicates of a test that is yet to be done
+        replicates = [i for i, other in enumerate(tests) if other == test]
+        wanted[may_gain & ~wanted[:, replicates].any(axis=1), replicates[0]] = True
     rows, added = gather(results, wanted, present, target.name, age, specimen)
 
     def long(frame: pd.DataFrame) -> pd.DataFrame:
         return frame.drop(columns=[m.name for m in present]).iloc[rows].assign(**added)
 
-    note = f"Each result in {len(present)} columns of {table.name} has a row of its own."
-    return Table(table.name, long(table.values), lambda: long(table.text), table.units, (*table.notes, note))
+    note = f"Each of the {len(present)} columns of results in {table.name} gives a mix a row of its own."
+    return replace(
+        table, values=long(table.values), cells=lambda: long(table.text), notes=(*table.notes, note)
+    )
 
 
 def gather(
@@ -66,12 +78,22 @@ def gather(
     return rows, added | {target: results[rows, columns]}
 
 
-def _present(table: Table, gathered: Sequence[Measurement]) -> list[Measurement]:
-    """The gathered columns that a table has, under its own headers and in its own units."""
-    found = {}
-    for known in sorted(gathered, key=lambda known: known.name in table.values):
-        for header in same(known.name, table.values)[:1]:
-            stated = split_unit(header)[1]
-            restated = stated != split_unit(known.name)[1] and convertible(stated, known.unit)
-            found[header] = known.replace(name=header, unit=stated if restated else known.unit)
-    return [found[header] for header in table.values if header in found]
+def _present(table: Table, schema: Schema, by_meaning: bool) -> list[Measurement]:
+    """A table's columns of results, under its own headers and in its own units."""
+    target, found = schema.target, {}
+    headers = [header for header in table.values if header not in dict(names_of(table))]
+    for known in sorted(target.gathered, key=lambda known: known.name in headers):
+        found |= dict.fromkeys(same(known.name, headers)[:1], known)
+    for header in headers if by_meaning else ():
+        if header not in found and header not in (*schema.left_out, *schema.names):
+            meaning = read_header(header, parse_unit(table.units.get(header, "")))
+            if meaning.age is not None and is_like_target(target, meaning):
+                found[header] = Measurement(
+                    name=target.name, unit=target.unit, age=meaning.age, specimen=meaning.shape
+                )
+
+    def restated(header: str, known: Measurement) -> Measurement:
+        place, apart = f"{table.name}, column {header!r}", table.units.get(header, "")
+        return known.replace(name=header, unit=stated_unit(place, header, apart, known, Role.RESULT).unit)
+
+    return [restated(header, found[header]) for header in headers if header in found]

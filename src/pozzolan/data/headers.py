@@ -30,28 +30,29 @@ def same(name: str, headers: Iterable[str]) -> list[str]:
         return [name]
     tests = (
         lambda header: header.casefold().split() == name.casefold().split(),
-        lambda header: _stem(header) == _stem(name) and split_unit(header)[1] == split_unit(name)[1],
+        lambda header: stem(header) == stem(name) and split_unit(header)[1] == split_unit(name)[1],
         lambda header: squeeze(header) == squeeze(name),
-        lambda header: _stem(header) == _stem(name),
+        lambda header: stem(header) == stem(name),
     )
     return next(filter(None, ([header for header in headers if test(header)] for test in tests)), [])
 
 
 def closest(name: str, headers: Collection[str]) -> list[str]:
     """As `same`, but the name may also be short for a header: "Slag" for "Slag (component 2)"."""
-    return same(name, headers) or [header for header in headers if _before_brackets(header) == _stem(name)]
+    return same(name, headers) or [header for header in headers if _before_brackets(header) == stem(name)]
 
 
 def suggest(name: str, headers: Sequence[str], taken: Container[str] = ()) -> str:
     """A sentence for an error about a column that is not there."""
-    stems = {_stem(header): header for header in headers if header not in taken}
-    if near := difflib.get_close_matches(_stem(name), stems, n=1):
+    stems = {stem(header): header for header in headers if header not in taken}
+    if near := difflib.get_close_matches(stem(name), stems, n=1):
         return f"Did you mean {stems[near[0]]!r}?"
     return f"The columns are {quoted(headers, 30)}."
 
 
 @lru_cache(maxsize=4096)
-def _stem(header: str) -> str:
+def stem(header: str) -> str:
+    """A header's letters and digits, without its unit."""
     return squeeze(split_unit(header)[0] or header)
 
 

@@ -24,14 +24,20 @@ class Unit(NamedTuple):
 
 _PER = r"[\s_./·*]*(?:per|in an?|in|por|par|pro)?[\s_./]*"
 _M3 = r"(?:[mм]\s?\^?[-−]?\s?3|cu\.?\s?m|cubic[\s_]met(?:er|re)|立方米)"
+_YD3 = r"(?:(?:yd|y)\^?3|cy|cu\.?\s?yd|yd)"
 _DAYS = r"days?|d[ií]as?|jours?|tagen?|tage?|giorni|g[üu]n|сут\w*|дн\w*|روز|يوم|أيام"
 UNITS = {
     "kg/m3": Unit("content", 1, rf"(?:kgs?|кг|千克){_PER}{_M3}"),
-    "lb/yd3": Unit("content", 0.45359237 / 0.9144**3, rf"lbs?{_PER}(?:(?:yd|y)\^?3|cy|cu\.?\s?yd|yd)|pcy"),
+    "lb/yd3": Unit("content", 0.45359237 / 0.9144**3, rf"lbs?{_PER}{_YD3}|pcy"),
     "lb/ft3": Unit("content", 0.45359237 / 0.3048**3, rf"lbs?{_PER}ft\^?3|pcf"),
     "g/cm3": Unit("density", 1, rf"g{_PER}(?:cm\^?3|cc)|kg/(?:dm3|l)|t/m3"),
     "l/m3": Unit("volume per volume", 1, rf"(?:l|lt|lit(?:er|re)s?|л){_PER}{_M3}"),
-    "oz/cwt": Unit("dose", 1, r"(?:fl\.?\s?)?oz[/_]cwt"),
+    "ml/m3": Unit("volume per volume", 0.001, rf"(?:ml|мл){_PER}{_M3}"),
+    "gal/yd3": Unit("volume per volume", 3.785411784 / 0.9144**3, rf"gal(?:lons?)?{_PER}{_YD3}"),  # US
+    "ml/kg": Unit("dose", 1, rf"ml{_PER}kg"),
+    "ml/100kg": Unit("dose", 0.01, rf"ml{_PER}100[\s_]?kg"),
+    "l/100kg": Unit("dose", 10, rf"(?:l|lt|lit(?:er|re)s?){_PER}100[\s_]?kg"),
+    "oz/cwt": Unit("dose", 29.5735295625 / 45.359237, rf"(?:fl\.?\s?)?oz{_PER}(?:cwt|100[\s_]?lbs?)"),
     "kg/t": Unit("mass per mass", 1, r"kg/t(?:on(?:ne)?)?"),
     "cm2/g": Unit("surface", 0.1, r"cm\^?2[/_]g"),
     "m2/kg": Unit("surface", 1, r"m\^?2[/_]kg"),
@@ -45,9 +51,9 @@ UNITS = {
     "days": Unit("time", 1, _DAYS, r"d|j|天|日|일"),
     "hours": Unit("time", 1 / 24, r"hours?|hrs?|horas?|heures?|stunden|saat|час\w*", r"h|ч|小时"),
     "minutes": Unit("time", 1 / 1440, r"minutes?|mins", r"min|мин"),
-    "weeks": Unit("time", 7, r"weeks?|semanas?|semaines?|wochen"),
-    "months": Unit("time", 30, r"months?|meses|mois|monate"),
-    "years": Unit("time", 365, r"years|yrs"),
+    "weeks": Unit("time", 7, r"weeks?|wks?|semanas?|semaines?|wochen?|settimane|hafta|недел\w*", r"周|週|주"),
+    "months": Unit("time", 30, r"months?|meses|mois|monate|mesi|месяц\w*", r"mos|mth|mths|月"),
+    "years": Unit("time", 365, r"years|yrs", r"yr|años|anos|ans|jahre|anni"),
     "C": Unit("temperature", 1, r"[°º˚¡]\s?[cс]|deg(?:rees?)?[\s_.]*c|celsius|oc(?=[)\]])", "c"),
     "F": Unit("temperature", 5 / 9, r"[°º˚]\s?f|deg(?:rees?)?[\s_.]*f|fahrenheit", "f", zero=32),
     "mol%": Unit("molar share", 1, r"mol[\s.-]*%"),
@@ -108,6 +114,18 @@ def split_unit(header: str) -> tuple[str, str | None]:
     if (ending := _ENDING.fullmatch(text)) and (unit := _lettered(ending[2], ending[1])):
         return ending[1], unit
     return text, None
+
+
+def is_whole_unit(text: str) -> bool:
+    """Whether the unit found in a text is all of it. In "kg/bag" and "100 kg", kg is only a part."""
+    text = unicodedata.normalize("NFKC", text)
+    if not (found := _spelled(text)):
+        return True
+    before, after = text[: found[1]], text[found[2] :]
+    is_scaled = re.search(r"[(\[{][\sx×*]*10[\d^\s-]*$", before)
+    is_below = re.search(r"(?:[(\[{][^)\]}]*/|[\W_]per[\s_])[\d\s_]*$|/\s*\d+\s*$", before)
+    is_above = re.match(r"\s*[/·]\s*\w|[\s_]+(?:per|por|par|pro)[\s_]|_(?:\d+_?)?(?:kg|l|ft3)\b", after)
+    return not (is_scaled or is_below or is_above)
 
 
 def _spelled(text: str) -> tuple[str, int, int] | None:

@@ -1,6 +1,9 @@
 """The fitted model: the user's columns in; a prediction, its interval and a warning out."""
 
+import logging
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -10,6 +13,10 @@ from pozzolan.data.conform import conform
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.derived import find_formulas
 from pozzolan.data.formula import Formula
+from pozzolan.data.gathering import lengthen
+from pozzolan.data.matching import match_inputs
+from pozzolan.data.naming import name_columns
+from pozzolan.data.precedent import Precedent
 from pozzolan.data.reading import Table, from_frame
 from pozzolan.data.schema import Schema
 from pozzolan.learn.blend import predictor
@@ -51,16 +58,40 @@ class Model:
     def schema(self) -> Schema:
         return self.data.schema
 
-    def predict(self, mixes: pd.DataFrame | Table) -> pd.DataFrame:
+    @cached_property
+    def precedent(self) -> Precedent:
+        return Precedent(self.data, self.formulas)
+
+    def predict(
+        self,
+        mixes: pd.DataFrame | Table,
+        columns: Mapping[str, str | None] | None = None,
+        units: Mapping[str, str] | None = None,
+    ) -> pd.DataFrame:
         """`prediction`, `lower`, `upper` and `warning`, or `prediction`, `probability` and `warning`.
 
-        Columns are found by name, and converted where their headers give another unit.
+        Columns are found by name or by meaning, and their units are converted. Where a header does not
+        tell, `columns` maps it to the model's column, or to None to leave it aside, and `units` to its unit.
+        A frame with a column of results for each age is answered at each, with the age beside the answer.
         """
-        table = from_frame(mixes) if isinstance(mixes, pd.DataFrame) else mixes
-        X, warnings = conform(table, self.schema)
+        given = from_frame(mixes) if isinstance(mixes, pd.DataFrame) else mixes
+        given = name_columns(given, self.schema, columns, units)
+        table = lengthen(given, self.schema)
+        X, warnings = conform(table, self.schema, self.precedent)
         answers = self.answer(X)
         answers["warning"] = np.array([text.strip() for text in warnings + answers["warning"]], dtype=object)
-        return pd.DataFrame(answers, mixes.index if isinstance(mixes, pd.DataFrame) else table.values.index)
+        index = table.values.index
+        if table is not given:
+            added = [name for name in table.values if name not in (*given.values, self.schema.target.name)]
+            answers = {name: table.values[name].to_numpy() for name in added} | answers
+        if isinstance(mixes, pd.DataFrame):
+            index = mixes.index if table is given else mixes.index[index - 1]
+            _log_once(self.notes(table))
+        return pd.DataFrame(answers, index)
+
+    def notes(self, table: Table) -> tuple[str, ...]:
+        """Each match that is not by name, each conversion, and the columns of the table that are not used."""
+        return match_inputs(table, self.schema, self.precedent.derived).notes
 
     def answer(self, X: np.ndarray) -> dict[str, np.ndarray]:
         """The columns of `predict`, for inputs that are already a matrix in the schema's order."""
@@ -68,8 +99,10 @@ class Model:
         distances, _ = self.domain.nearest(X)
         warnings = self.domain.warn(self.schema, X, distances)
         for formula in self.formulas:
-            name, words = self.schema.names[formula.column], formula.words(self.schema)
-            warnings[formula.is_broken(X)] += f"{name} does not follow from {words}, as it did in training. "
+            if (broken := formula.is_broken(X)).any():
+                broken[broken] = ~self.precedent.is_tested(X[broken])
+                name, words = self.schema.names[formula.column], formula.words(self.schema)
+                warnings[broken] += f"{name} does not follow from {words}, as it did in training. "
         if self.intervals is None:
             labels = np.array(self.schema.target.classes, dtype=object)[estimate.argmax(axis=1)]
             return {"prediction": labels, "probability": estimate.max(axis=1), "warning": warnings}
@@ -87,3 +120,9 @@ class Model:
         return np.concatenate(
             [predict(X[start : start + CHUNK_ROWS]) for start in range(0, len(X), CHUNK_ROWS)]
         )
+
+
+@lru_cache(maxsize=32)  # a loop or a server sends the same headers many times
+def _log_once(notes: tuple[str, ...]) -> None:
+    for note in notes:
+        logging.getLogger("pozzolan").warning(note)

@@ -1,0 +1,59 @@
+"""Which of the columns that a model cannot use may make a different concrete, and so call for a warning."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pozzolan.data.headers import same
+from pozzolan.data.meaning import MATERIALS, Meaning
+from pozzolan.data.schema import INGREDIENTS, Role
+from pozzolan.data.values import is_text
+
+# What Pozzolan itself adds to a table, which may be sent again.
+_ANSWERS = ("prediction", "lower", "upper", "probability", "warning", "SHAP ")
+
+
+class Unused(NamedTuple):
+    """Words in the column count only if it `has_labels`, as "Cement type" has and "Client" has not.
+
+    A column that `was_left_out` of training says nothing against the mixes that were trained on.
+    """
+
+    position: int
+    header: str
+    has_labels: bool
+    was_left_out: bool
+
+    def is_used(self, cells: np.ndarray) -> np.ndarray:
+        """The rows that have something other than a blank or a zero."""
+        text = is_text(cells)
+        return (text & self.has_labels) | (np.nan_to_num(np.where(text, 0, cells).astype(float)) != 0)
+
+
+def classify_unused(
+    headers: Sequence[str], others: Mapping[str, Meaning], used: Sequence[str], left_out: Sequence[str]
+) -> tuple[Unused, ...]:
+    """Those of the `others` that matter. `used` are the headers that the model reads."""
+    unused = []
+    for header, meaning in others.items():
+        was_left_out = bool(same(header, left_out))
+        is_index = header == "Column 1"  # the reader's name for a first column with no header
+        if header.startswith(_ANSWERS) or is_index or not _may_matter(meaning):
+            continue
+        is_restated = bool(meaning.unit and same(header, used))  # "Slag (%)" beside "Slag (kg/m3)"
+        if not is_restated and (not was_left_out or meaning.role in INGREDIENTS):
+            has_labels = meaning.has(*MATERIALS, "curing", "condition", "shape") or bool(meaning.unit)
+            unused.append(Unused(headers.index(header), header, has_labels, was_left_out))
+    return tuple(unused)
+
+
+def _may_matter(meaning: Meaning) -> bool:
+    if meaning.role == Role.RESULT:
+        return meaning.has("result.air")  # measured, but it is also put there on purpose
+    if meaning.role in (Role.IDENTIFIER, Role.SOURCE, Role.WATER_BINDER):
+        return False
+    is_total = meaning.tags - {"total"} == {"binder"} or (
+        meaning.has("total") and not meaning.has("unknown", "water")
+    )
+    return not is_total and not meaning.has("specified")
