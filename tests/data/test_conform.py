@@ -38,7 +38,7 @@ def test_a_row_of_units_is_converted(tmp_path):
     [
         (lambda f: f.drop(columns=CEMENT), r"new.csv has no column 'Cement \(kg/m3\)'"),
         (lambda f: f.rename(columns={CEMENT: "Cemnt"}), "Did you mean 'Cemnt'"),
-        (lambda f: f.rename(columns={WATER: "Water (absorbed)"}), "no column 'Water"),
+        (lambda f: f.rename(columns={WATER: "Water (absorbed)"}), "'absorbed' is not understood"),
         (lambda f: f.rename(columns={SLAG: "Slag (%)"}), "% cannot be converted to the model's kg/m3"),
         (lambda f: f.rename(columns={SLAG: "slag"}).assign(SLAG=1), "'slag' and 'SLAG', and any could be"),
         (lambda f: f.assign(**{WATER: [180, 175, "abc"]}), r"row 3, column 'Water \(kg/m3\)': 'abc' is not"),

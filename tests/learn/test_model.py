@@ -107,3 +107,18 @@ def test_a_ratio_that_disagrees_with_the_masses_is_flagged(tmp_path):
     assert (model.predict(mixes)["warning"] == "").all()
     stale = model.predict(mixes.assign(**{"w/c": mixes["w/c"] + 0.05}))
     assert stale["warning"].str.contains("w/c does not follow from").all()
+
+
+def test_a_wide_row_is_answered_at_every_age_tested_yet_or_not(model):
+    long = MIXES.head(2)
+    wide = long.head(1).drop(columns=["Age (days)", "Strength (MPa)"]).set_axis(["a"])
+    answers = model.predict(wide.assign(fc_7d=20, fc_28d=None))
+    assert answers.index.tolist() == ["a", "a"] and answers["Age (days)"].tolist() == [7, 28]
+    assert answers["prediction"].tolist() == model.predict(long)["prediction"].tolist()
+
+
+def test_a_match_is_named_by_the_user_and_shown_once(model, caplog):
+    renamed = MIXES.rename(columns={"Slag (kg/m3)": "Silo 3"})
+    for _ in range(2):
+        assert_frame_equal(model.predict(renamed, columns={"Silo 3": "slag"}), model.predict(MIXES))
+    assert caplog.messages == ["'Silo 3' is the model's 'Slag (kg/m3)', taken to be in kg/m3."]

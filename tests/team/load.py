@@ -69,13 +69,14 @@ class Service:
         return [
             ('{"dataframe_records": [', "valid JSON"),
             ({"dataframe_records": good}, "must be a list of records"),
-            (one({key: value for key, value in good.items() if key != AGE}), f"missing inputs ['{AGE}']"),
-            (one(good | {WATER: "plenty"}), f"{WATER} to type"),
-            (one(good | {WATER: [1, 2]}), f"{WATER} to type"),
+            (one({key: value for key, value in good.items() if key != AGE}), f"no column '{AGE}'"),
+            (one(good | {WATER: "plenty"}), "'plenty' is not a number"),
+            (one(good | {WATER: [1, 2]}), "is not a number"),
             (one(good | {WATER: -160}), "-160 is negative"),
             (one(good | {AGE: float("inf")}), "infinite"),
             ({"dataframe_split": {"columns": list(good), "data": [[1, 2]]}}, "columns passed"),
             ({"dataframe_split": {"columns": list(good), "data": []}}, "no rows"),
+            ({"inputs": {WATER: [160, 170, 180], AGE: [7, 28]}}, "not a table"),
         ]
 
     def check_malformed(self, body, words, session=requests):

@@ -25,8 +25,33 @@ def test_each_malformed_request_gets_a_400_that_names_its_fault(served):
 
 
 def test_eight_clients_get_the_answers_that_python_gives(served):
-    assert served.expected["warning"].str.contains("Plant is blank").any()
+    assert served.expected["warning"].str.contains("outside the tested range").any()
     served.load(200)
+
+
+def test_other_spellings_and_extra_columns_are_answered_as_python_answers_them(served, folder):
+    renamed = {"Slag (kg/m3)": "GGBS", "Sand (kg/m3)": "Areia", "Age (days)": "Age (wk)"}
+    table = mixes(seed=2).dropna().head(2).rename(columns=renamed)
+    table = table.assign(**{"Age (wk)": [1, 4], "Sand 2": 20, "Crumb rubber": [0, 30]})
+    expected = pozzolan.load("m", folder).predict(table)
+    assert ["Crumb rubber is ignored" in text for text in expected["warning"]] == [False, True]
+    records = table.to_dict("records")
+    for body, kind in [
+        ({"dataframe_records": records}, "application/json"),
+        ({"instances": records}, "application/json"),
+        ({"inputs": records}, "application/json"),
+        ({"inputs": table.to_dict("list")}, "application/json"),
+        (table.to_csv(index=False), "text/csv"),
+    ]:
+        assert served.post(body, kind).json()["predictions"] == expected.to_dict("records"), body
+
+
+def test_a_wide_request_is_answered_at_each_age(served):
+    mix = {key: value for key, value in served.records[1].items() if key != "Age (days)"}
+    wide = [mix | {"fc 7d": 20, "fc 28d": None}] * 2
+    answers = served.post({"dataframe_records": wide}).json()["predictions"]
+    assert [(each["row"], each["Age (days)"]) for each in answers] == [(1, 7), (1, 28), (2, 7), (2, 28)]
+    assert answers[1]["prediction"] == pytest.approx(served.expected["prediction"].iloc[1])
 
 
 def test_the_server_answers_on_while_a_new_version_is_trained(served, folder):

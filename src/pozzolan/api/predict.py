@@ -1,13 +1,17 @@
-"""Loading a registered model, and predicting a file's rows with it."""
+"""Loading a registered model, and predicting or scoring a file's rows with it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 
+from pozzolan.assess.new_rows import NewScore, score_new_rows
+from pozzolan.assess.targets import describe_target
 from pozzolan.data.gathering import lengthen
+from pozzolan.data.matching import find_column
+from pozzolan.data.naming import name_columns
 from pozzolan.data.reading import Table
 from pozzolan.data.writing import with_plain_numbers
 from pozzolan.learn.model import Model
@@ -20,8 +24,13 @@ from pozzolan.tracking.workspace import Workspace
 
 def load(model: str, workspace: str | os.PathLike = ".", listener: Listener | None = None) -> Model:
     """`model` is NAME (Production, else the newest version), NAME/3, NAME@alias or an MLflow URI."""
-    with plain_faults(), _model_files(model, Workspace(workspace), listener or Listener()) as folder:
-        return load_model(folder / MODEL)
+    listener = listener or Listener()
+    with plain_faults():
+        if pulled := Registry(Workspace(workspace)).pulled(model):
+            listener.note(f"Using the model in {pulled}. `dvc repro` registers it here.")
+            return load_model(pulled)
+        with _model_files(model, Workspace(workspace), listener) as folder:
+            return load_model(folder / MODEL)
 
 
 @contextmanager
@@ -37,6 +46,36 @@ def _model_files(model: str, workspace: Workspace, listener: Listener) -> Iterat
     listener.note(f"Using {found}.")
     with registry.files(found) as folder:
         yield folder
+
+
+def match_table(
+    model: Model,
+    table: Table,
+    listener: Listener,
+    columns: Mapping[str, str | None] | None = None,
+    units: Mapping[str, str] | None = None,
+    only_results: bool = False,
+) -> Table:
+    """The table as the model will read it, after saying what is predicted and how the columns match."""
+    listener.note(f"It predicts {describe_target(model.schema.target)}.")
+    long = lengthen(name_columns(table, model.schema, columns, units), model.schema, only_results)
+    for text in (*long.notes[len(table.notes) :], *model.notes(long)):
+        listener.note(text)
+    return long
+
+
+def evaluate_table(
+    model: Model,
+    table: Table,
+    listener: Listener,
+    columns: Mapping[str, str | None] | None = None,
+    units: Mapping[str, str] | None = None,
+) -> NewScore:
+    """The model's scores on the table's measured rows, leaving out the mixes that it was trained on."""
+    table = match_table(model, table, listener, columns, units, only_results=True)
+    if (results := find_column(table, model.schema.target)) and results.note:
+        listener.note(results.note)
+    return score_new_rows(model, table)
 
 
 def predict_table(model: Model, table: Table) -> pd.DataFrame:

@@ -8,6 +8,8 @@ import gradio as gr
 from pozzolan.api.predict import predict_table
 from pozzolan.app.desk import Desk, reading_options
 from pozzolan.app.markup import NOTHING, bullets, paragraph, reporting, table
+from pozzolan.assess.targets import describe_target
+from pozzolan.data.gathering import lengthen
 from pozzolan.data.reading import read_table
 
 ROWS_SHOWN = 20
@@ -24,15 +26,18 @@ def file_tab(desk: Desk, chosen: gr.Dropdown) -> None:
         if not file:
             return {result: NOTHING, download: gr.update(visible=False)}
         mixes = read_table(Path(file), sheet or None, decimal or None)
-        rows = predict_table(desk.model(reference), mixes)
+        model = desk.model(reference)
+        mixes = lengthen(mixes, model.schema)
+        rows = predict_table(model, mixes)
         warned = (rows["warning"] != "").sum()
         added = list(rows.columns[rows.columns.get_loc("prediction") :])
         preview = rows.head(ROWS_SHOWN)[[*added, *rows.columns[: -len(added)]]]
         return {
             result: paragraph(f"{len(rows):,} rows, predicted by {reference}. The first {len(preview)}:")
+            + paragraph(f"The prediction is of {describe_target(model.schema.target)}.")
             + paragraph(warned and f"{warned:,} of the {len(rows):,} rows have a warning.", "caution")
             + table(preview.round(2))
-            + bullets("How the file was read", mixes.notes),
+            + bullets("How the file was read", (*mixes.notes, *model.notes(mixes))),
             download: desk.offer(rows, f"{Path(file).stem[:80]}-predicted.csv"),
         }
 

@@ -12,10 +12,8 @@ from pozzolan.app.markup import NOTHING, paragraph, picture, reporting
 from pozzolan.assess.shapley import explain
 from pozzolan.data.conform import conform
 from pozzolan.data.dataset import decode
-from pozzolan.data.formula import Formula
 from pozzolan.data.meaning import read_header
 from pozzolan.data.reading import Table, from_frame
-from pozzolan.data.schema import INGREDIENTS
 from pozzolan.data.units import convert, quantity
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
@@ -77,7 +75,7 @@ def answer(model: Model, values: Any) -> Markup:
 
 def figures(model: Model, values: Any) -> Markup:
     try:
-        X = conform(_mix(model, values), model.schema)[0]
+        X = conform(_mix(model, values), model.schema, model.precedent)[0]
     except PozzolanError:
         return NOTHING  # the answer says why
     explanations = explain(model, X)
@@ -104,18 +102,9 @@ def _strength_class(model: Model, row: pd.Series) -> list[str]:
 
 
 def _mix(model: Model, values: Any) -> Table:
-    """With the inputs that follow from others, such as w/c, worked out and not typed."""
+    """Without the inputs that follow from others, such as w/c, which the model works out."""
     typed = pd.DataFrame([values], columns=model.schema.names)
-    if formulas := _worked_out(model):
-        X = conform(from_frame(typed, "This mix"), model.schema)[0]
-        for formula in formulas:
-            formula.apply(X)
-            typed[model.schema.names[formula.column]] = X[:, formula.column]
-    return from_frame(typed, "This mix")
-
-
-def _worked_out(model: Model) -> list[Formula]:
-    return [each for each in model.formulas if model.schema.inputs[each.column].role not in INGREDIENTS]
+    return from_frame(typed.drop(columns=typed.columns[list(model.precedent.derived)]), "This mix")
 
 
 def _typical(model: Model) -> list[Any]:
@@ -139,7 +128,7 @@ def _field(model: Model, position: int, value: Any) -> gr.Number | gr.Dropdown:
     low, high = model.domain.low[position], model.domain.high[position]
     step = 1 if high - low > 20 else 10 ** np.floor(np.log10((high - low) / 10 or 1))
     info = f"Tested: {low:.5g} to {high:.5g}"
-    is_typed = all(formula.column != position for formula in _worked_out(model))
+    is_typed = position not in model.precedent.derived
     return gr.Number(
         value, label=label, info=info, step=step, interactive=True, visible=is_typed, min_width=140
     )

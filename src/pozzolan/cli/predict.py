@@ -1,10 +1,17 @@
 """`pozzolan predict` and `pozzolan evaluate`."""
 
-from typer import Typer
+from typing import Annotated
+
+from typer import Option, Typer
 
 from pozzolan.cli import options as o
 
 app = Typer()
+
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", metavar="COL=INPUT", help="Say which of the model's inputs a column is, or none."),
+]
 
 
 @app.command()
@@ -12,17 +19,23 @@ def predict(
     model: o.ModelName,
     file: o.File,
     output: o.Output = None,
+    force: o.Force = False,
+    columns: Columns = None,
+    units: o.Units = None,
     sheet: o.Sheet = None,
     decimal: o.Decimal = None,
 ) -> None:
     """Predict each row of a file, as CSV."""
-    from pozzolan.api.predict import load, predict_table
+    from pozzolan.api.predict import load, match_table, predict_table
     from pozzolan.cli.console import note
     from pozzolan.cli.files import read_aloud, write_csv
+    from pozzolan.stages.listener import Listener
 
     table = read_aloud(file, sheet, decimal)
-    predicted = predict_table(load(model), table)
-    write_csv(predicted, output, never=file)
+    loaded = load(model)
+    table = match_table(loaded, table, Listener(), o.assignments(columns), o.assignments(units))
+    predicted = predict_table(loaded, table)
+    write_csv(predicted, output, never=file, force=force)
     if warned := (predicted["warning"] != "").sum():
         note(f"{warned} of the {len(predicted)} rows have a warning.")
 
@@ -31,20 +44,22 @@ def predict(
 def evaluate(
     model: o.ModelName,
     file: o.File,
+    columns: Columns = None,
+    units: o.Units = None,
     sheet: o.Sheet = None,
     decimal: o.Decimal = None,
     as_json: o.Json = False,
 ) -> None:
     """Score a model on newly measured rows."""
-    from pozzolan.api.predict import load
+    from pozzolan.api.predict import evaluate_table, load
     from pozzolan.assess.metrics import LABELS
-    from pozzolan.assess.new_rows import score_new_rows
     from pozzolan.cli.console import show_table, span
     from pozzolan.cli.files import read_aloud
+    from pozzolan.stages.listener import Listener
 
     table = read_aloud(file, sheet, decimal)
     loaded = load(model)
-    scored = score_new_rows(loaded, table)
+    scored = evaluate_table(loaded, table, Listener(), o.assignments(columns), o.assignments(units))
     if as_json:
         print(scored.model_dump_json(indent=1))
         return

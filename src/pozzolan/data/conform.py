@@ -52,7 +52,9 @@ def conform(
                 values = _rescale(
                     values, column, match, precedent.used_ranges[i] if precedent else None, found
                 )
-            X[:, i] = np.where(blank, X[:, i], np.nan_to_num(X[:, i]) + values) if part else values
+            X[:, i] = (
+                np.where(blank, X[:, i], np.where(blanks[:, i], 0, X[:, i]) + values) if part else values
+            )
             blanks[:, i] &= blank
     if blanks.any():
         _fill_blanks(X, blanks, schema, [bool(matches) for matches in layout.matches], precedent, found)
@@ -75,6 +77,11 @@ def _read_numbers(
 ) -> tuple[np.ndarray, np.ndarray]:
     numbers = as_numbers(cells, match.header, table.place, schema.missing_words)
     blank = np.isnan(numbers)
+    if match.header in table.unknown:  # such as #DIV/0!, which never means that none was used
+        unknown = table.values.index.isin(table.unknown[match.header])
+        if column.blank_is_zero:
+            blank &= ~unknown
+            found.append(_Warning(unknown, f"{column.name} is not known, taken as missing", True))
     if column.missing_code is not None and (coded := numbers == column.missing_code).any():
         numbers[coded] = np.nan
         found.append(_Warning(coded, f"{column.name} is {column.missing_code:g}, taken as missing", True))
@@ -122,7 +129,7 @@ def _fill_blanks(
     for formula in precedent.formulas if precedent else ():
         i = formula.column
         # Where training had gaps in the column, the model has learned what a gap means.
-        if precedent and not (precedent.blank_shares[i] and (given[i] or schema.inputs[i].optional)):
+        if precedent and not (given[i] and precedent.blank_shares[i]):
             formula.apply(rows := X[blanks[:, i]])
             X[blanks[:, i]] = rows
             blanks[:, i] &= np.isnan(X[:, i])

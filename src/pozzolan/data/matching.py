@@ -129,11 +129,11 @@ def _layout(
     matches = tuple(tuple(table.match(h, column) for h in pairs.get(column.name, ())) for column in inputs)
     notes = [match.note for found in matches for match in found if match.note]
     notes += [f"{quoted(found)} are added up." for found in pairs.values() if len(found) > 1]
-    if worked_out := [column.name for i, column in absent if i in derived and not column.optional]:
+    if worked_out := [column.name for i, column in absent if i in derived]:
         notes.append(f"Worked out from the other columns: {quoted(worked_out)}.")
     others = {h: m for h, m in table.meanings.items() if h not in taken and not same(h, results)}
     unused = classify_unused(table.headers, others, taken, left_out)
-    if new := [header for header in others if not same(header, left_out)]:
+    if new := [h for h, m in others.items() if not same(h, left_out) and not is_like_target(target, m)]:
         notes.append(f"Not used by the model: {quoted(new, 20)}.")
     return Layout(matches, unused, tuple(notes))
 

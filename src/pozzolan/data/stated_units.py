@@ -40,8 +40,8 @@ def stated_unit(place: str, header: str, apart: str, trained: Header, role: Role
     if (strange := _not_understood(text, written, role)) and plain(strange) not in plain(trained.name):
         if header != trained.name:
             raise PozzolanError(
-                f"{place}: the unit {strange!r} is not understood. Give the column in "
-                f"{trained.unit or 'the unit of ' + repr(trained.name)}, or name its unit with --unit."
+                f"{place} may be {trained.name!r}, but {strange!r} is not understood as a unit. Give it in "
+                f"{trained.unit or 'the unit of the training table'}, or name its unit with --unit."
             )
         # The training file may have had the same words under this header.
         doubt = f"{header} is taken to be in {trained.unit}, as the unit {strange!r} is not understood"

@@ -12,8 +12,7 @@ from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
 
 from pozzolan.data.dataset import Dataset, decode
-from pozzolan.learn.storage import FORMAT_VERSION
-from pozzolan.libraries import installed_libraries
+from pozzolan.learn.storage import FORMAT_VERSION, served_requirements
 from pozzolan.tracking.registry import RESULTS
 from pozzolan.tracking.runs import Run
 from pozzolan.tracking.scratch import scratch
@@ -64,8 +63,8 @@ def _upload(run: Run, name: str, saved: Path, params: Mapping[str, Any], results
             code_paths=[str(code)],
             signature=_signature(data),
             input_example=decode(data.schema, data.X[:3]),
-            pip_requirements=[f"{library}=={number}" for library, number in installed_libraries().items()],
-            metadata={"format_version": FORMAT_VERSION},
+            pip_requirements=served_requirements(saved),
+            metadata={"format_version": FORMAT_VERSION, "inputs": data.schema.names},
         )
         if results:
             shutil.copytree(results, package / RESULTS)
@@ -78,13 +77,10 @@ def _upload(run: Run, name: str, saved: Path, params: Mapping[str, Any], results
 
 
 def _signature(data: Dataset) -> ModelSignature:
-    # Doubles even for whole numbers, or the server would refuse 162.5 where training only had 162.
-    inputs = [
-        ColSpec("string" if column.categories else "double", column.name, required=not column.optional)
-        for column in data.schema.inputs
-    ]
+    """Of the outputs only. MLflow would drop each column of a request that is not among the inputs, and
+    refuse other spellings, before the model could match them or warn of them."""
     if data.schema.target.classes:
         outputs = [ColSpec("string", "prediction"), ColSpec("double", "probability")]
     else:
         outputs = [ColSpec("double", name) for name in ("prediction", "lower", "upper")]
-    return ModelSignature(Schema([*inputs]), Schema([*outputs, ColSpec("string", "warning")]))
+    return ModelSignature(outputs=Schema([*outputs, ColSpec("string", "warning")]))
