@@ -89,7 +89,7 @@ def _read_numbers(
         row = int((numbers < 0).argmax())
         where = f"{table.place(row)}, column {match.header!r}"
         raise PozzolanError(f"{where}: {numbers[row]:g} is negative, which an amount or an age cannot be.")
-    return convert(numbers, match.unit, column.unit), blank
+    return convert(match.factor * numbers, match.unit, column.unit), blank
 
 
 def _rescale(

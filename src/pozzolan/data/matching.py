@@ -14,7 +14,7 @@ from pozzolan.data.meaning import Meaning, read_header
 from pozzolan.data.naming import Names, names_of
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import INGREDIENTS, Column, Header, Role, Schema, Target
-from pozzolan.data.stated_units import FRACTION, stated_unit
+from pozzolan.data.stated_units import FRACTION, Stated, stated_unit, without_brackets
 from pozzolan.data.units import parse_unit
 from pozzolan.data.unused import Unused, classify_unused
 from pozzolan.errors import PozzolanError
@@ -29,6 +29,7 @@ class Match(NamedTuple):
     unit: str | None
     written: str | None
     doubt: str
+    factor: float
     note: str
 
 
@@ -91,9 +92,9 @@ class _Headers:
         trained, role = (namesakes or known)[0], column.role if isinstance(column, Column) else Role.RESULT
         place, apart = f"{self.table}, column {header!r}", dict(self.units).get(header, "")
         if isinstance(column, Column) and column.categories:
-            unit, written, doubt = None, None, ""
+            unit, written, doubt, factor = Stated(None)
         else:
-            unit, written, doubt = stated_unit(place, header, apart, trained, role)
+            unit, written, doubt, factor = stated_unit(place, header, apart, trained, role)
         is_guessed = not namesakes and not written and header in self.meanings
         # A unit in the header may be the word that is not known, and these two have no tell-tale range.
         if is_guessed and role in (Role.AGE, Role.ADMIXTURE) and self.meanings[header].has("unknown"):
@@ -101,12 +102,12 @@ class _Headers:
                 f"{place} may be {column.name!r}, but its unit is not evident. Name it with --unit."
             )
         unit, how = unit or column.unit, ""
-        if unit != column.unit or (written == FRACTION and unit):
+        if unit != column.unit or factor != 1 or (written == FRACTION and unit):
             how = f", converted from {written or unit}"
         elif not namesakes and not written and unit:
             how = f", taken to be in {unit}"
         note = f"{header!r} is the model's {column.name!r}{how}." if how or not namesakes else ""
-        return Match(self.headers.index(header), header, unit, written, doubt, note)
+        return Match(self.headers.index(header), header, unit, written, doubt, factor, note)
 
 
 @lru_cache(maxsize=32)
@@ -122,6 +123,11 @@ def _layout(
     taken = [header for found in pairs.values() for header in found]
     absent = [(i, column) for i, column in enumerate(inputs) if column.name not in pairs]
     if missing := [column.name for i, column in absent if not column.optional and i not in derived]:
+        # A strange unit such as "(bags/m3)" hides a header's meaning. Matching it gives the truer message.
+        bare = {h: read_header(without_brackets(h)) for h in table.meanings if h not in taken}
+        for _, column in absent:
+            for header in pair_by_meaning([column], bare).get(column.name, ()):
+                table.match(header, column)
         raise PozzolanError(
             f"{table.table} has no column {quoted(missing)}, which the model needs. "
             f'{suggest(missing[0], table.headers, taken)} --column "HEADER={missing[0]}" names one.'

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from pozzolan.data.headers import plain
-from pozzolan.data.schema import Header, Role
-from pozzolan.data.units import PER_VOLUME, convertible, is_whole_unit, parse_unit, quantity, split_unit
+from pozzolan.data.schema import AGGREGATES, INGREDIENTS, Header, Role
+from pozzolan.data.units import PER_VOLUME, convert, convertible, is_whole_unit, parse_unit, quantity, split_unit
 from pozzolan.data.vocabulary import UNKNOWN, concepts
 from pozzolan.errors import PozzolanError
 
@@ -17,12 +17,13 @@ _FRACTION = re.compile(r"\bfra[ck]|(?<=[_ ])frac|\bfrazione|\bдоля|\bdecimal
 
 
 class Stated(NamedTuple):
-    """`unit` is what the numbers are converted from. `written` is the unit that the table gave, if any,
+    """`unit` is what the numbers, times `factor`, are in. `written` is the unit that the table gave, if any,
     and `doubt` is a warning for the rows that use the column."""
 
     unit: str | None
     written: str | None = None
     doubt: str = ""
+    factor: float = 1
 
 
 def stated_unit(place: str, header: str, apart: str, trained: Header, role: Role | None) -> Stated:
@@ -35,9 +36,12 @@ def stated_unit(place: str, header: str, apart: str, trained: Header, role: Role
         return Stated(trained.unit)
     text = f"({apart.strip('()[] ')})" if apart else header
     written = parse_unit(apart) if apart else split_unit(header)[1]
-    if not written and _FRACTION.search(plain(text)) and trained.unit in ("%", None):
-        return Stated(trained.unit, FRACTION)
-    if (strange := _not_understood(text, written, role)) and plain(strange) not in plain(trained.name):
+    if not written and _FRACTION.search(plain(text)):
+        if trained.unit in ("%", None):
+            return Stated(trained.unit, FRACTION)
+        if role in INGREDIENTS and role not in AGGREGATES:  # an aggregate's fraction is a range of sizes
+            written = FRACTION
+    if (strange := _not_understood(text, written, role)) and f"({strange})" not in trained.name:
         if header != trained.name:
             raise PozzolanError(
                 f"{place} may be {trained.name!r}, but {strange!r} is not understood as a unit. Give it in "
@@ -55,7 +59,13 @@ def stated_unit(place: str, header: str, apart: str, trained: Header, role: Role
     for unit in (written, None if is_solid else PER_VOLUME.get(written)):
         if convertible(unit, trained.unit):
             return Stated(unit, written)
+    if role in _LIQUIDS and convertible(written, "l/m3") and convertible("kg/m3", trained.unit):
+        return Stated("kg/m3", written, factor=convert(1.0, written, "l/m3"))
     raise PozzolanError(f"{place}: {written} cannot be converted to the model's {trained.unit}.")
+
+
+def without_brackets(header: str) -> str:
+    return _BRACKETED.sub(" ", header).strip()
 
 
 def _not_understood(text: str, written: str | None, role: Role | None) -> str | None:
