@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from pozzolan.data.headers import plain
 from pozzolan.data.schema import AGGREGATES, INGREDIENTS, Header, Role
-from pozzolan.data.units import PER_VOLUME, convert, convertible, is_whole_unit, parse_unit, quantity, split_unit
+from pozzolan.data.units import (
+    PER_VOLUME,
+    convert,
+    convertible,
+    is_whole_unit,
+    parse_unit,
+    quantity,
+    split_unit,
+)
 from pozzolan.data.vocabulary import UNKNOWN, concepts
 from pozzolan.errors import PozzolanError
 

@@ -151,5 +151,5 @@ def _lettered(letters: str, rest: str) -> str | None:
 @cache
 def _spellings() -> re.Pattern[str]:
     either = "|".join(f"({unit.spelling})" for unit in UNITS.values())
-    starts = r"(?:(?<![a-zа-яçğıöşü])|(?=[%°]|mpa|kg[/_]?m)|(?-i:(?<=[a-z])(?=[A-Z])))"
-    return re.compile(rf"{starts}(?:{either})(?:(?<=%)|(?![a-zа-яçğıöşü]))", re.IGNORECASE)
+    starts = r"(?:(?<![a-zа-яà-öø-ÿğış])|(?=[%°]|mpa|kg[/_]?m)|(?-i:(?<=[a-z])(?=[A-Z])))"
+    return re.compile(rf"{starts}(?:{either})(?:(?<=%)|(?![a-zа-яà-öø-ÿğış]))", re.IGNORECASE)

@@ -1,5 +1,6 @@
 """Which of the columns that a model cannot use may make a different concrete, and so call for a warning."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ def classify_unused(
     for header, meaning in others.items():
         was_left_out = bool(same(header, left_out))
         is_index = header == "Column 1"  # the reader's name for a first column with no header
-        if header.startswith(_ANSWERS) or is_index or not _may_matter(meaning):
+        if header.startswith(_ANSWERS) or is_index or not _may_matter(header, meaning):
             continue
         is_restated = bool(meaning.unit and same(header, used))  # "Slag (%)" beside "Slag (kg/m3)"
         if not is_restated and (not was_left_out or meaning.role in INGREDIENTS):
@@ -48,9 +49,10 @@ def classify_unused(
     return tuple(unused)
 
 
-def _may_matter(meaning: Meaning) -> bool:
+def _may_matter(header: str, meaning: Meaning) -> bool:
     if meaning.role == Role.RESULT:
-        return meaning.has("result.air")  # measured, but it is also put there on purpose
+        # Air is measured, but it is also put there on purpose.
+        return meaning.has("result.air") or bool(re.search(r"(?<![a-z])air", header.casefold()))
     if meaning.role in (Role.IDENTIFIER, Role.SOURCE, Role.WATER_BINDER):
         return False
     is_total = meaning.tags - {"total"} == {"binder"} or (
