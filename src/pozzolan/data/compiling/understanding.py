@@ -128,8 +128,8 @@ def _abbreviations(sheet: Sheet) -> Iterator[Change]:
         words = " or ".join(role.replace("_", " ") for role in fitting or meaning.options)
         if len(fitting) == 1:
             yield name, replace(meaning, role=fitting[0]), f"{name!r} is read as {words}, from its values."
-        elif is_last:
-            text = f"Is {{}} {words}? Its values fit neither better, so it has no role. To give it one:"
+        elif is_last and quantity(meaning.unit) in AMOUNTS:
+            text = f"Is {{}} {words}? Its values do not tell, so it has no role. To give it one:"
             yield (
                 name,
                 replace(meaning, question=Question(text, "--role", (fitting or meaning.options)[0])),
