@@ -19,7 +19,8 @@ _COUNT = r"(\d+(?:\.\d+)?)(?:th|st|rd)?[\s_-]*"
 _WORD_END = r"(?:l[üu]k|ه)?(?:(?![a-zа-я])|(?-i:(?=[A-Z][a-z]))|(?=str|comp))"
 # Units that only a testing machine reads in: of velocity, conductivity, resistivity, diffusion and strain.
 _INSTRUMENT_UNIT = re.compile(
-    r"[(\[\s_,](?:k?m[/_]s(?:ec)?|w/\(?m[\s.·*-]?[k°c]+\)?|k?(?:ω|ohm)[\s.·*-]?c?m|[^()\[\]]*m\^?2/s|[μu]ε|μm/m)[)\]]?$",
+    r"[(\[\s_,](?:k?m[/_]s(?:ec)?|w/\(?m[\s.·*-]?[k°c]+\)?|k?(?:ω|ohm)[\s.·*-]?c?m"
+    r"|[^()\[\]\s]*m\^?2/s|[μu]ε|μm/m)(?:[)\]]|$)",
     re.IGNORECASE,
 )
 _AGES = [
@@ -85,9 +86,10 @@ def read_header(header: str, unit: str | None = None) -> Meaning:
     stem, own_unit = split_unit(header)
     unit = unit or own_unit
     age, stem = _split_age(stem)
-    stem, instruments = _INSTRUMENT_UNIT.subn("", stem)
-    if instruments or quantity(unit) == "force":  # no amount of a material, whatever its letters stand for
-        tags = _tags(stem, unit, is_aged=False) - {"abbreviated", *MATERIALS} | {"instrument"}
+    if _INSTRUMENT_UNIT.search(stem) or quantity(unit) == "force":
+        # It is no amount of a material, whatever its letters stand for.
+        tags = _tags(_INSTRUMENT_UNIT.sub(" ", stem), unit, is_aged=False) - {"abbreviated", *MATERIALS}
+        tags |= {"instrument"}
         meaning = Meaning(None, unit, tags, age=age)
         return replace(meaning, role=_role(meaning))
     meaning = Meaning(None, unit, _tags(stem, unit, is_aged=age is not None), age=age)
@@ -133,7 +135,7 @@ def _role(meaning: Meaning) -> Role | None:
         return Role.CONDITION  # no footprint is a percentage, but the CO2 in a chamber is
     if has("deviation", "estimate", "result.footprint") or meaning.tags in ({"mean"}, {"bound"}):
         return Role.RESULT
-    if has("water_binder"):
+    if has("water_binder") and not has("property"):
         return Role.WATER_BINDER
     if has("specified", "property.cement_strength"):
         return None

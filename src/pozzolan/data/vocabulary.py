@@ -20,9 +20,18 @@ _CAMEL = re.compile(
 )
 
 
-@lru_cache(maxsize=4096)
 def concepts(text: str) -> tuple[str, ...]:
     """The concepts in a text, in order, and then `UNKNOWN` if any whole word is not in the vocabulary."""
+    return _concepts(text, skipping=("neutral", "neutral.amount"))
+
+
+def names_amount(text: str) -> bool:
+    """Whether a word such as "dosage" says that something was added, whatever that was."""
+    return "neutral.amount" in _concepts(text, skipping=())
+
+
+@lru_cache(maxsize=4096)
+def _concepts(text: str, skipping: tuple[str, ...]) -> tuple[str, ...]:
     words = _words(text)
     letters = "".join(words)
     breaks = {0, *accumulate(map(len, words))}
@@ -35,7 +44,11 @@ def concepts(text: str) -> tuple[str, ...]:
         start += len(term or " ")
     alone = [word for word in words if len(word) == 1 and word.isascii() and word.isalpha()]
     found = [
-        concept for term in terms if term not in alone for concept in _terms()[term] if concept != "neutral"
+        concept
+        for term in terms
+        if term not in alone
+        for concept in _terms()[term]
+        if concept not in skipping
     ]
     spans = pairwise(sorted(breaks))
     if any(

@@ -101,7 +101,7 @@ replacement: >-
 type: type, kind, class, tipo, classe, clase, typ, art, sorte, türü, tipi, тип, вид, 类型, 种类, 品种, 種類, 종류, نوع
 property: >-
   gravity, sg, blaine, surface, moisture, abrasion, crushing index, crushing value, aspect, ph, loi, purity,
-  activity, yield strength, brand, supplier, material source, origin, parent, solids, equivalent, oxide,
+  activity, yield strength, brand, supplier, material source, source material, origin, parent, solids, equivalent, oxide,
   cao, sio2, al2o3, fe2o3, mgo, so3, na2o, k2o, molarity, concentration, mixing, delay, rest, umidade do,
   активность, 含泥量, 含水率, 比表面积, 比重, 压碎
 property.size: >-
@@ -186,7 +186,8 @@ result: >-
   l box, j ring, t50, t500, vebe, viscosity, yield stress, compaction factor, compacting factor,
   diffusion, migration, dnssm, drcm, coulomb, penetration, expansion, fracture energy, crack number,
   crack count, number of cracks, crack spacing, mass loss, weight loss, healing, healed, measurements, replicates, resultado,
-  porosidade, carga, charge, bruchlast, нагрузка, 荷载
+  porosidade, electric flux, 孔隙率, 电通量, 扩散系数, 渗透系数, 碳化深度,
+  carga, charge, bruchlast, нагрузка, 荷载
 result.air: >-
   air content, air, entrained air, entrapped air, air voids, luftgehalt, luftporen, teor de ar,
   ar incorporado, aire, aria, hava, воздух, 含气量, 空気量, 공기량
@@ -203,7 +204,8 @@ result.elasticity: modulus, elastic, young, moe, ec, ecm, módulo, e modul, elas
 result.footprint: >-
   gwp, co2, co2e, eco2, emission, embodied, footprint, cost, price, custo, costo, coût, kosten, стоимость,
   成本, 碳排放
-result.nondestructive: upv, pulse velocity, ultrasonic, rebound, schmidt, rn, esclerom, ultrassom, 回弹, 超声, 声速
+result.nondestructive: >-
+  upv, pulse velocity, wave velocity, ultrasonic, rebound, schmidt, rn, esclerom, rebote, ultrassom, 回弹, 超声, 声速
 estimate: predicted, prediction, pred, estimated, calculated, residual, previsto, прогноз, 预测
 deviation: >-
   deviation, std, stdev, stddev, sd, dev, cov, cv, variance, variation, error, desvio, desviación, écart,
@@ -217,12 +219,14 @@ concrete: >-
   hormigón, beton, calcestruzzo, бетон, 混凝土, 砂浆, コンクリート, 콘크리트, بتن, خرسانة
 
 # Words that change nothing. Some are here so that "cement" is not found inside them.
+neutral.amount: >-
+  amount, quantity, qty, dosage, dose, addition, consumo, quantidade, cantidad, menge, miktarı, расход, 用量, 掺量
 neutral: >-
-  content, amount, quantity, qty, dosage, dose, wt, volume, vol, proportion, fraction, component, of, the,
+  content, wt, volume, vol, proportion, fraction, component, of, the,
   in, at, by, and, per, for, value, test, testing, actual, measured, experimental, observed, natural,
   normal, ordinary, river, crushed, manufactured, ground, granulated, steel, polypropylene, pp, basalt,
   glass, free, effective, eff, net, added, extra, additional, other, dry, ssd, max, maximum, min, chemical,
   agent, material, reinforcement, reinforced, placement, displacement, enhancement, class c, class f,
-  type i, type ii, type iii, type v, consumo, teor, quantidade, volante, alto forno, de, do, da, del, la, à,
-  aos, en, contenido, cantidad, teneur, gehalt, menge, miktarı, расход, содержание, на, при, 用量, 掺量, 含量, 量,
+  type i, type ii, type iii, type v, teor, volante, alto forno, de, do, da, del, la, à,
+  aos, en, contenido, teneur, gehalt, содержание, на, при, 含量, 量,
   単位, 단위, 량, مقدار

@@ -21,6 +21,7 @@ OUTCOMES = {
 KNOWN = {
     "Crumb (kg/m3)": (80 + 20 * NOISE).round(),
     "Crumb": np.maximum(0, 20 + 30 * NOISE).round(1),
+    "KZ dosage": (60 + 9 * NOISE).round(1),
     "Blaine": (400 + 30 * NOISE).round(),
     "Q1": np.resize([2.61, 2.47, 2.55, 2.68], 60),
     "Q2": np.resize(np.arange(25, 500, 25), 60),
@@ -63,3 +64,18 @@ def test_an_answered_doubt_goes_away_and_no_advice_takes_its_place(answer):
 def test_with_no_known_header_only_a_copy_of_the_target_is_left_out():
     frame = TABLE.drop(columns=AGE).set_axis(["x1", "x2", "x3", "x4", "x5", "y"], axis=1)
     assert list(ignored(compiled(frame.assign(x6=Y * 145)))) == ["x6"]
+
+
+def test_a_measurement_whose_blanks_were_filled_with_its_mean_is_still_one():
+    filled = np.where(np.arange(60) % 2, 8.1715, (8 + 2 * NOISE).round(2))
+    assert doubted(compiled(TABLE.assign(Q=filled))) == ["Q"]
+
+
+def test_with_no_recipe_a_measurement_between_results_is_one_too():
+    frame = TABLE.drop(columns=AGE).set_axis(["x1", "x2", "x3", "x4", "x5", STRENGTH], axis=1)
+    assert doubted(compiled(frame.assign(Q=NOISE.round(2), Slump=100))) == ["Q"]
+
+
+def test_soundings_are_inputs_only_in_a_table_of_nothing_else():
+    frame = TABLE[[STRENGTH]].assign(UPV=OUTCOMES["Vp (m/s)"], Diameter=100)
+    assert "UPV" in roles(compiled(frame)) and "UPV" in ignored(compiled(frame.assign(Porosity=NOISE + 9)))

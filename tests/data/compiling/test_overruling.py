@@ -72,3 +72,7 @@ def test_listed_amounts_are_added_and_listed_lengths_averaged():
 def test_an_error_in_an_amount_is_missing_and_a_blank_is_none():
     frame = TABLE.assign(**{"Fly ash": ["#DIV/0!", "", "80"] * 10})
     assert np.array_equal(compiled(frame).dataset.X[:3, -1], [np.nan, 0, 80], equal_nan=True)
+
+
+def test_the_usual_ages_are_the_age_under_any_header():
+    assert roles(compiled(mixes().rename(columns={AGE: "CD"})))["CD"] == "age"

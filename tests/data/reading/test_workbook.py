@@ -181,6 +181,12 @@ def test_a_number_merged_across_columns_is_not_copied(tmp_path):
     assert "merged across columns" in " ".join(table.notes)
 
 
+def test_of_rival_sheets_the_one_with_compressive_strengths_is_read(tmp_path):
+    rows = [[300, 180, 40], [320, 170, 45]]
+    path = save(tmp_path, A=[["Cement", "Water", "Slump"], *rows], B=[["Cement", "Water", "fc"], *rows])
+    assert read_table(path).notes[0].startswith("Read the sheet 'B'. Choose another")
+
+
 def test_a_named_target_picks_its_sheet(tmp_path):
     path = save(tmp_path, Data=MIXES, Fresh=[["Cement", "Slump (mm)"], *MIXES[1:4]])
     assert len(read_table(path, target="slump").values) == 3

@@ -27,11 +27,13 @@ from pozzolan.data.meaning import MATERIALS
 from pozzolan.data.schema import BINDERS, CONDITIONS, INGREDIENTS, Column, Role, Schema, Target
 from pozzolan.data.units import convert, quantity
 from pozzolan.data.values import mostly_text
+from pozzolan.data.vocabulary import names_amount
 
 COUNTS = "counts 1, 2, 3 and starts again, as specimens' numbers do"
 GIVES_AWAY = "all but gives the target away"
 MEASURED = "has ever new values, as a measurement or a serial number has"
-SUSPICIONS = (COUNTS, GIVES_AWAY, MEASURED)
+AMONG_RESULTS = "stands among the results"
+SUSPICIONS = (AMONG_RESULTS, COUNTS, GIVES_AWAY, MEASURED)
 KNOWN_BEFORE = Question(
     "Is {} known before the concrete is cast? The values suggest not, so it is left out. If it is:", "--input"
 )
@@ -64,10 +66,15 @@ class _Evidence:
     def against(self, name: str) -> str | None:
         """Why the column should be no input, if it should not."""
         meaning, values = self.sheet.meanings[name], numbers_in(self.sheet, name)
+        if meaning.age and not meaning.role and self._is_among_results(name):
+            return AMONG_RESULTS
         if not has_recipe(self.sheet):
-            # Nothing tells the inputs from the results here, so only the target in another unit is left out.
-            is_copy = len(self.sheet.meanings) > 3 and self._correlation(values) > 0.995
-            return GIVES_AWAY if is_copy and not looks_chosen(values, self.recipes) else None
+            # Only its place, or being the target in another unit, tells a result from an input here.
+            if len(self.sheet.meanings) <= 3 or looks_chosen(values, self.recipes):
+                return None
+            if self._correlation(values) > 0.995:
+                return GIVES_AWAY
+            return AMONG_RESULTS if not meaning.role and self._is_among_results(name) else None
         if mostly_text(self.sheet.cells[name]):
             return GIVES_AWAY if not meaning.role and self._is_class_reached(name) else None
         is_described = meaning.role or meaning.has("property", "type", "ratio", "abbreviated", *MATERIALS)
@@ -77,7 +84,8 @@ class _Evidence:
             return GIVES_AWAY if not meaning.role and self._is_class_reached(name) else None
         if quantity(meaning.unit) == "content" and self._has_room(name):
             return None
-        follows_target = self.recipes.max() >= FEWEST_RECIPES and abs(self._correlation(values)) > 0.8
+        recipes = len(np.unique(self.recipes[np.isfinite(values)]))
+        follows_target = recipes >= FEWEST_RECIPES and abs(self._correlation(values)) > 0.8
         if follows_target and self._share_explained(name, values) > 0.4:
             reason = GIVES_AWAY
         elif meaning.has("instrument") or not (is_described or self._may_be_ingredient(name)):
@@ -87,11 +95,11 @@ class _Evidence:
         return None if self._is_derived(name) else reason
 
     def _may_be_ingredient(self, name: str) -> bool:
-        """It is left out of some mixes, or makes up the missing mass, or stands among the amounts."""
+        """It is called a dosage, or some mixes have none, or it makes up the mass or is among the amounts."""
         meaning, values = self.sheet.meanings[name], numbers_in(self.sheet, name)
         if meaning.unit and quantity(meaning.unit) not in ("mass", "volume", "volume per volume", "share"):
             return False
-        if np.mean(values == 0) > 0.1:
+        if np.mean(values == 0) > 0.1 or names_amount(name):
             return True
         if share_varying(values, self.recipes) > MOST or not self._has_room(name):
             return False
@@ -99,6 +107,14 @@ class _Evidence:
         is_among = order.index(self.amounts[0]) < order.index(name) < order.index(self.amounts[-1])
         is_bulk = meaning.unit != "%" and np.nanmedian(values) > 100
         return is_among or (is_bulk and self._mass < LIGHTEST and not self._has_both_aggregates)
+
+    def _is_among_results(self, name: str) -> bool:
+        """Whether the column stands between results, or after the last, with the inputs further left."""
+        names, at = list(self.sheet.meanings), list(self.sheet.meanings).index(name)
+        results = {self.sheet.target, *self.sheet.having(Role.RESULT)}
+        inputs = set(names) - results - set(self.sheet.having(Role.IDENTIFIER, Role.SOURCE))
+        is_enclosed = names[at - 1] in results and set(names[at + 1 : at + 2]) <= results
+        return is_enclosed and len(inputs.intersection(names[:at])) > 1
 
     def _has_room(self, name: str) -> bool:
         """Whether a cubic metre could hold this much beside the known amounts. It cannot hold a density."""

@@ -27,6 +27,10 @@ def reasons_to_ignore(sheet: Sheet, y: np.ndarray, spec: DataSpec) -> dict[str, 
     trusted = [*sheet.find_all(spec.categories), *sheet.find_all(spec.roles)]
     numeric = amounts_in(sheet)
     recipes = len(sheet.cells[numeric].drop_duplicates()) if len(numeric) > 2 else len(sheet.cells)
+    others = (sheet.meanings[name] for name in sheet.having(Role.RESULT) if name != sheet.target)
+    is_survey = not numeric and not any(
+        m.has("result") and not m.has("result.nondestructive") for m in others
+    )
     reasons = {}
     for name, meaning in sheet.meanings.items():
         column = sheet.cells[name]
@@ -34,7 +38,7 @@ def reasons_to_ignore(sheet: Sheet, y: np.ndarray, spec: DataSpec) -> dict[str, 
             continue
         reason = chosen.get(name) or (EMPTY if not column.count() else None)
         if not reason and name not in asked:
-            reason = _reason(meaning, sheet.meanings[sheet.target], has_amounts=bool(numeric))
+            reason = _reason(meaning, sheet.meanings[sheet.target], is_survey)
             levels, is_type = column.nunique(), meaning.has("type")
             is_label = levels > MOST_CATEGORIES or (
                 levels > FEW_LEVELS and levels >= 0.8 * recipes and not is_type
@@ -47,7 +51,7 @@ def reasons_to_ignore(sheet: Sheet, y: np.ndarray, spec: DataSpec) -> dict[str, 
     return reasons | known_after_casting(sheet, y, [name for name in sheet.meanings if name not in settled])
 
 
-def _reason(meaning: Meaning, target: Meaning, has_amounts: bool) -> str | None:
+def _reason(meaning: Meaning, target: Meaning, is_survey: bool) -> str | None:
     if meaning.role == Role.IDENTIFIER:
         return "is a note or a date" if meaning.has("note") else "is an identifier"
     if meaning.role == Role.SOURCE:
@@ -62,6 +66,6 @@ def _reason(meaning: Meaning, target: Meaning, has_amounts: bool) -> str | None:
         return "is a replicate of a result"
     if target.is_strength and meaning.tags - {"mean"} == target.tags - {"mean"} and meaning.age == target.age:
         return "repeats the target"
-    if meaning.has("result.nondestructive") and not has_amounts:
+    if meaning.has("result.nondestructive") and is_survey:
         return None  # a table of soundings alone is there to predict from them
     return "is another measured result (--input would use it)"

@@ -130,5 +130,6 @@ def _is_before_results(sheet: Sheet, name: str) -> bool:
     """Sheets have their inputs on the left, so a property stands before every strength."""
     names = list(sheet.meanings)
     results = [other for other in sheet.having(Role.RESULT) if sheet.meanings[other].is_strength]
+    results = [other for other in results if not mostly_text(sheet.cells[other])]
     results = [other for other in (*results, sheet.target) if other and other != name] or names[-1:]
     return all(names.index(other) > names.index(name) for other in results)

@@ -50,7 +50,7 @@ def looks_chosen(values: np.ndarray, recipes: np.ndarray) -> bool:
 def is_reused(values: np.ndarray, recipes: np.ndarray) -> bool:
     """Whether different recipes share values far more often than rounding would make them."""
     levels, counts = _uses(values, recipes)
-    if len(levels) < 2 or counts.mean() < 1.5:
+    if len(levels) < 2 or counts.mean() < 2:
         return False
     steps = np.diff(levels)
     # The rounding shows in the closest pair of many levels, and in the common divisor of a few.
@@ -86,7 +86,10 @@ def _uses(values: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """The distinct values other than 0, in order, and how many groups have each."""
     used = np.isfinite(values) & (values != 0)
     pairs = pd.DataFrame({"value": values[used], "group": groups[used]}).drop_duplicates()
-    return np.unique(pairs["value"].to_numpy(), return_counts=True)
+    levels, counts = np.unique(pairs["value"].to_numpy(), return_counts=True)
+    # One value far commoner than many others stands in for blanks, as a mean that was filled in does.
+    is_filler = (len(levels) > FEW_LEVELS) & (counts > 0.25 * counts.sum())
+    return levels[~is_filler], counts[~is_filler]
 
 
 def _is_round(levels: np.ndarray) -> np.ndarray:

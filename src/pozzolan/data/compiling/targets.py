@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.compiling.patterns import (
+    MOST,
     TOO_FEW_TO_TELL,
     amounts_in,
     group_rows,
@@ -45,13 +46,13 @@ def choose_target(sheet: Sheet, spec: DataSpec) -> Sheet:
         [name for name in strengths if free[name].has("strength")],
         [name for name, meaning in free.items() if meaning.tags == {"target"}],
         stresses and stresses + [name for name in tests if free[name].is_strength],
-        # A lone word such as "slump" does not outweigh what seems to be a result further right.
-        tests and tests + [name for name in unnamed[-1:] if name == list(free)[-1]],
+        # A lone word such as "slump" outweighs other measurements only in the last column.
+        tests and (tests if tests == list(free)[-1:] else tests + unnamed),
         unnamed if has_recipe(sheet) and unnamed == list(free)[-1:] else [],
     )
     candidates = _distinct(sheet, next(filter(None, tiers), []))
     if len(candidates) == 1:
-        candidates += _responding(sheet, candidates[0], [*tests, *unnamed], recipes)
+        candidates += _responding(sheet, candidates[0], [*tests, *unnamed])
     if len(candidates) == 1:
         note = f"The target is taken to be {candidates[0]!r}. --target names another."
         return _mark_replicates(replace(sheet, target=candidates[0], notes=(*sheet.notes, note)), spec)
@@ -85,13 +86,13 @@ def _may_be_result(sheet: Sheet, name: str, recipes: np.ndarray) -> bool:
     return quantity(meaning.unit) != "content" and not looks_chosen(numbers_in(sheet, name), recipes)
 
 
-def _responding(sheet: Sheet, name: str, others: list[str], recipes: np.ndarray) -> list[str]:
+def _responding(sheet: Sheet, name: str, others: list[str]) -> list[str]:
     """The results that change with a mix's conditions, if this one was measured before them."""
-    conditions = group_rows(sheet, amounts_in(sheet) + sheet.having(Role.AGE, Role.CONDITION))
-    exposed = share_varying(conditions, recipes)
-    if exposed < 0.5 or share_varying(group_rows(sheet, [name]), recipes) > exposed / 2:
+    unchanged = group_rows(sheet, [*amounts_in(sheet), name])
+    conditions = sheet.having(Role.AGE, Role.CONDITION)
+    if not conditions or share_varying(group_rows(sheet, conditions), unchanged) < MOST:
         return []
-    return [n for n in others if share_varying(group_rows(sheet, [n]), recipes) > exposed / 2]
+    return [other for other in others if share_varying(group_rows(sheet, [other]), unchanged) > MOST / 2]
 
 
 def _distinct(sheet: Sheet, names: list[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Settling each column's role and unit, from its header, its values and the columns beside it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import product
 
@@ -43,9 +43,11 @@ def understand(table: Table, spec: DataSpec) -> Sheet:
         meanings[name] = read_header(name, unit)
     for name, role in roles.items():
         meanings[name] = replace(meanings[name], role=role, options=())
-    steps = (amounts_out_of_range, _by_values, _letters, _abbreviations, _one_age, _strength_ages)
+    steps: tuple[Callable[[Sheet], Iterator[Change]], ...]
+    steps = (amounts_out_of_range, _by_values, _letters, _abbreviations, _unnamed_age, _one_age)
+    steps += (_strength_ages, inputs_called_otherwise, _strength_units)
     notes = []
-    for step in (*steps, inputs_called_otherwise, _strength_units, counted_once, lone_binder, batch_units):
+    for step in (*steps, counted_once, lone_binder, batch_units):
         # Each change is made at once, so that a step's later decisions can rest on its earlier ones.
         for name, new, note in step(sheet):
             is_overridden = name in (roles if new.unit == meanings[name].unit else units)
@@ -159,6 +161,16 @@ def _fits(role: Role, meaning: Meaning, numbers: pd.Series, sheet: Sheet) -> boo
         case _:
             is_slight = kind is None and used.max() <= 8
             return not is_slight and (used.median() < 300 or has_sand)
+
+
+def _unnamed_age(sheet: Sheet) -> Iterator[Change]:
+    """Whatever its header, a column of 7, 28 and 90 is the age."""
+    for name in sheet.having(None):
+        meaning, numbers = sheet.meanings[name], only_numbers(sheet.cells[name])
+        is_open = meaning.tags <= {"unknown"} and not meaning.unit and not sheet.having(Role.AGE)
+        are_ages = (numbers == 28).mean() > 0.1 and numbers.isin((1, 3, *TEST_AGES)).mean() > 0.8
+        if is_open and are_ages and numbers.nunique() > 1 and name != sheet.target:
+            yield name, replace(meaning, role=Role.AGE), f"{name!r} is read as the age, from its values."
 
 
 def _one_age(sheet: Sheet) -> Iterator[Change]:

@@ -11,10 +11,12 @@ from xml.etree import ElementTree
 import numpy as np
 
 from pozzolan.data.headers import closest
+from pozzolan.data.meaning import read_header
 from pozzolan.data.reading.cells import Kind, as_cell, as_word
 from pozzolan.data.reading.formatting import Formatting, read_formatting
 from pozzolan.data.reading.grid import HEAD_ROWS, Grid, check_shape
 from pozzolan.data.reading.words import DATA_SHEETS, UNCALCULATED
+from pozzolan.data.schema import Role
 from pozzolan.errors import PozzolanError
 from pozzolan.wording import either, listed, quoted
 
@@ -48,7 +50,7 @@ def read_workbook(content: bytes, name: str, sheet: str | None, target: str | No
         raise PozzolanError(
             f"{name} is damaged or is not a workbook ({error}). Save the table as CSV or .xlsx."
         ) from error
-    with_target = {title: grid for title, grid in grids.items() if target and _has_column(grid, target)}
+    with_target = {title: grid for title, grid in grids.items() if target and closest(target, _labels(grid))}
     title = _data_sheet(with_target or grids, name)
     grid = grids[title]
     others = [other for other in grids if other != title and grids[other].cells.size]
@@ -64,13 +66,19 @@ def _named(sheet: str, titles: list[str], name: str) -> str:
 
 
 def _data_sheet(grids: dict[str, Grid], name: str) -> str:
-    """The sheet that is called Data, or else the one that holds by far the most numbers."""
+    """The sheet that is called Data, or else the one that holds by far the most numbers.
+
+    Of several alike in size, it is the only one with compressive strengths, as among a sheet's results.
+    """
     if not grids:
         raise PozzolanError(f"{name} has no visible sheet. Name one with --sheet.")
     numbers = {title: int((grid.kinds == Kind.NUMBER).sum()) for title, grid in grids.items()}
     named = [title for title in grids if as_word(title) in DATA_SHEETS and numbers[title]]
     best, *others = sorted(named or grids, key=lambda title: (-numbers[title], -grids[title].cells.size))
     if rivals := [title for title in others if _EVIDENTLY_LARGER * numbers[title] > numbers[best]]:
+        for word in ("compressive", "strength"):
+            if len(strong := [title for title in (best, *rivals) if _has_strengths(grids[title], word)]) == 1:
+                return strong[0]
         sizes = (f"'{title}' ({len(grids[title].cells):,} rows)" for title in (best, *rivals))
         raise PozzolanError(
             f"{name} has several sheets of data: {listed(sizes, 30)}. Choose one with --sheet."
@@ -78,9 +86,14 @@ def _data_sheet(grids: dict[str, Grid], name: str) -> str:
     return best
 
 
-def _has_column(grid: Grid, header: str) -> bool:
-    head = grid.cells[:HEAD_ROWS][grid.kinds[:HEAD_ROWS] > Kind.NUMBER]
-    return bool(closest(header, set(head)))
+def _labels(grid: Grid) -> set[str]:
+    """The text in the top rows, where the headers are."""
+    return set(grid.cells[:HEAD_ROWS][grid.kinds[:HEAD_ROWS] > Kind.NUMBER])
+
+
+def _has_strengths(grid: Grid, word: str) -> bool:
+    results = (meaning for meaning in map(read_header, _labels(grid)) if meaning.role == Role.RESULT)
+    return any(meaning.has(word) and not meaning.has("other_strength") for meaning in results)
 
 
 def _grid(book: "CalamineWorkbook", title: str, name: str, formatting: Formatting) -> Grid:
