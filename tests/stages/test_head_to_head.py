@@ -57,7 +57,7 @@ def test_with_no_held_out_row_in_common_production_is_fitted_again(version, data
 def test_a_worse_version_is_still_refused(version):
     data = concretes(200)
     both = head_to_head(version(replace(data, mixes=data.mixes + 1), "knn"), version(data))
-    assert both.refitted and "clearly worse" in fails_against_production(both)
+    assert both.refitted and "worse than" in fails_against_production(both, strict=True)
 
 
 def test_a_figure_that_leaked_does_not_keep_an_honest_version_out(version):
