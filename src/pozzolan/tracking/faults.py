@@ -1,5 +1,6 @@
 """What went wrong with a disk or a store, in a sentence and with no password."""
 
+import errno
 import os
 import re
 import sqlite3
@@ -62,6 +63,8 @@ def _describe(causes: list[BaseException]) -> str | None:
         return f"MLflow says: {from_mlflow}"
     if tracking.startswith("http") and (from_mlflow or first(requests.RequestException)):
         return _describe_server(tracking, causes)
+    if denied := next(filter(_is_denied, causes), None):
+        return f"{denied}. Work in a folder that you may write to, such as a copy of this workspace."
     if local := first(sqlite3.DatabaseError):
         return (
             f"The workspace's mlflow.db or optuna.db cannot be used: {local}. "
@@ -71,9 +74,11 @@ def _describe(causes: list[BaseException]) -> str | None:
         setting = "MLFLOW_TRACKING_URI" if from_mlflow else "OPTUNA_STORAGE"
         reason = str(getattr(remote, "orig", remote)).splitlines()[0]
         return f"The database that {setting} names cannot be used: {reason}. Put that right, {RESUME}"
-    if denied := first(PermissionError):
-        return f"{denied}. Work in a folder that you may write to."
     return None
+
+
+def _is_denied(error: BaseException) -> bool:
+    return isinstance(error, PermissionError) or (isinstance(error, OSError) and error.errno == errno.EROFS)
 
 
 def _describe_server(uri: str, causes: list[BaseException]) -> str:
