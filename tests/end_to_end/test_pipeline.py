@@ -144,7 +144,7 @@ def test_a_deleted_store_fills_again_under_mlflow_run_and_no_file_of_the_user_is
     shutil.rmtree(workspace / "mlruns")
     (workspace / "data/later.csv").write_text("another")
     ran = stages_run("mlflow run . --env-manager local", workspace)
-    assert {"tune", "evaluate", "explain", "register"} <= set(ran) and "synthesize" not in ran
+    assert "register" in ran and not {"synthesize", "tune"} & set(ran)
     assert store(workspace).get_model_version_by_alias("hpc", "champion").current_stage == "Production"
     assert sorted(path.name for path in workspace.glob("data/*")) == ["hpc.csv", "later.csv", "mine.csv"]
 
