@@ -93,6 +93,7 @@ def test_a_known_unit_is_converted(own, header, value):
         (AGE, "Age (fortnights)"),
         (AGE, "Age (m)"),
         (AGE, "age_sem"),
+        (AGE, "age_w"),
         (SP, "Superplasticizer (L/100kg)"),
         (SP, "Superplasticizer (kg/100 kg)"),
         (SP, "superplasticizer_kg_per_bag"),
@@ -138,6 +139,7 @@ def test_the_parts_of_an_amount_are_added_up(without, cells):
 @pytest.mark.parametrize(
     "header",
     [
+        *("Paper sludge", "Rubber sand 2", "Total fibre"),
         *("Added water", "Crumb rubber", "Borracha (kg/m3)", "Air (%)", "Entrained air", "Retarder", "RCA"),
         *(
             "Silica fume",

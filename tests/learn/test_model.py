@@ -117,6 +117,12 @@ def test_a_wide_row_is_answered_at_every_age_tested_yet_or_not(model):
     assert answers["prediction"].tolist() == model.predict(long)["prediction"].tolist()
 
 
+def test_numbered_pairs_of_age_and_result_are_answered_each(model):
+    mix = MIXES.head(1).drop(columns=["Age (days)", "Strength (MPa)"])
+    pairs = mix.assign(**{"Age 1": 7, "Strength 1": 20, "Age 2": 28, "Strength 2": None})
+    assert model.predict(pairs)["prediction"].tolist() == model.predict(MIXES.head(2))["prediction"].tolist()
+
+
 def test_a_match_is_named_by_the_user_and_shown_once(model, caplog):
     renamed = MIXES.rename(columns={"Slag (kg/m3)": "Silo 3"})
     for _ in range(2):

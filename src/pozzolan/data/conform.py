@@ -81,10 +81,12 @@ def _read_numbers(
         unknown = table.values.index.isin(table.unknown[match.header])
         if column.blank_is_zero:
             blank &= ~unknown
-            found.append(_Warning(unknown, f"{column.name} is not known, taken as missing", True))
+            found.append(_Warning(unknown, f"{column.name} is not known, taken as missing", excused=True))
     if column.missing_code is not None and (coded := numbers == column.missing_code).any():
         numbers[coded] = np.nan
-        found.append(_Warning(coded, f"{column.name} is {column.missing_code:g}, taken as missing", True))
+        found.append(
+            _Warning(coded, f"{column.name} is {column.missing_code:g}, taken as missing", excused=True)
+        )
     if column.role in NEVER_NEGATIVE and (numbers < 0).any():
         row = int((numbers < 0).argmax())
         where = f"{table.place(row)}, column {match.header!r}"
@@ -137,7 +139,7 @@ def _fill_blanks(
         if not precedent or not precedent.usual_blanks[i]:
             column = schema.inputs[i]
             text = f"{column.name} is blank, taken as {0 if column.blank_is_zero else 'missing'}"
-            found.append(_Warning(blanks[:, i], text, excused=not column.blank_is_zero))
+            found.append(_Warning(blanks[:, i], text, excused=True))
 
 
 def _write_out(found: list[_Warning], X: np.ndarray, precedent: Precedent | None) -> np.ndarray:

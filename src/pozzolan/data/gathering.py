@@ -11,6 +11,7 @@ from pozzolan.data.likeness import is_like_target
 from pozzolan.data.matching import find_column, find_inputs
 from pozzolan.data.meaning import read_header
 from pozzolan.data.naming import names_of
+from pozzolan.data.pairs import stack_pairs
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import Column, Measurement, Role, Schema
 from pozzolan.data.stated_units import stated_unit
@@ -26,6 +27,8 @@ def lengthen(table: Table, schema: Schema, only_results: bool = False) -> Table:
     """
     target = schema.target
     age = next((column for column in schema.inputs if column.role == Role.AGE), None)
+    if age and age.name not in table.values:
+        table = stack_pairs(table, target.name)
     if not target.gathered and (not age or target.classes or age.name in table.values):
         return table
     specimen = next((c for c in schema.inputs if c.role == Role.SPECIMEN and c.categories), None)
@@ -45,8 +48,8 @@ def lengthen(table: Table, schema: Schema, only_results: bool = False) -> Table:
     wanted = ~np.isnan(results)
     may_gain = ~wanted.any(axis=1) | (not only_results)
     tests = [(age and test.age, specimen and test.specimen) for test in present]
-    for test in set(tests):  # one row stands for all the replicates of a test that is yet to be done
-        replicates = [i for i, other in enumerate(tests) if other == test]
+    for kind in set(tests):  # one row stands for all the replicates of a test that is yet to be done
+        replicates = [i for i, other in enumerate(tests) if other == kind]
         wanted[may_gain & ~wanted[:, replicates].any(axis=1), replicates[0]] = True
     rows, added = gather(results, wanted, present, target.name, age, specimen)
 
@@ -80,7 +83,8 @@ def gather(
 
 def _present(table: Table, schema: Schema, by_meaning: bool) -> list[Measurement]:
     """A table's columns of results, under its own headers and in its own units."""
-    target, found = schema.target, {}
+    target = schema.target
+    found: dict[str, Measurement] = {}
     headers = [header for header in table.values if header not in dict(names_of(table))]
     for known in sorted(target.gathered, key=lambda known: known.name in headers):
         found |= dict.fromkeys(same(known.name, headers)[:1], known)

@@ -12,6 +12,7 @@ from pozzolan.data.headers import plain, stem
 from pozzolan.data.meaning import Meaning, read_header
 from pozzolan.data.schema import AGGREGATES, BINDERS, CONDITIONS, INGREDIENTS, Column, Role, Target
 from pozzolan.data.units import quantity, split_unit
+from pozzolan.data.vocabulary import UNKNOWN, concepts
 
 # Two waters or two admixtures may be one amount stated twice, or unlike products, so they are not added up.
 _ADDED_UP = (*BINDERS, Role.FILLER, *AGGREGATES)
@@ -38,6 +39,8 @@ def are_parts(column: Column, headers: Mapping[str, Meaning]) -> bool:
     meanings = headers.values()
     if column.role not in _ADDED_UP or any(each.has("total") or each.options for each in meanings):
         return False
+    if any(map(_has_unknown_words, headers)):
+        return False  # "Rubber sand" is no part of the sand
     if len({stem(header) for header in headers}) < len(headers):
         return False  # one amount in two units
     if len({quantity(each.unit) == "share" for each in meanings}) > 1:
@@ -82,7 +85,7 @@ def _likeness(column: Column, header: str, theirs: Meaning) -> float:
         return 0
     is_reworded = bool(ours.tags) and ours.tags == theirs.tags and not ours.has("unknown", "abbreviated")
     if column.role in (*INGREDIENTS, Role.AGE, Role.WATER_BINDER):
-        level = _by_role(ours, theirs) + (is_reworded and column.role == Role.AGE)
+        level = _by_role(ours, header, theirs) + (is_reworded and column.role == Role.AGE)
     elif ours.age != theirs.age or (ours.role == Role.RESULT and not ours.kinds):
         level = 0
     elif is_reworded:
@@ -100,14 +103,19 @@ def _likeness(column: Column, header: str, theirs: Meaning) -> float:
     return level and level + 0.5 * is_numbered_alike - 0.25 * is_in_other_terms
 
 
-def _by_role(ours: Meaning, theirs: Meaning) -> int:
+def _by_role(ours: Meaning, header: str, theirs: Meaning) -> int:
     if ours.role != theirs.role:
         return int(ours.role in theirs.options and not theirs.has("unknown"))
     if ours.kinds and theirs.kinds and ours.kinds != theirs.kinds:
         return 0
-    if theirs.has("unknown") and ours.role not in AGGREGATES:
+    if theirs.has("unknown") and _has_unknown_words(header):
         return 2
     return 5 if ours.kinds == theirs.kinds else 4
+
+
+def _has_unknown_words(header: str) -> bool:
+    """Apart from a sieve size, as in "Gravel 10 mm"."""
+    return UNKNOWN in concepts(re.sub(r"(?<=\d)[\s_]*(?:mm|мм|in)\b", "", split_unit(header)[0]))
 
 
 def _divide_differently(column: Column, header: str) -> bool:

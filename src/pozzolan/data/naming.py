@@ -1,7 +1,7 @@
 """What the user says of a new table's columns, where their headers do not tell."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from pozzolan.data.headers import closest, squeeze, suggest
 from pozzolan.data.reading import Table
@@ -36,7 +36,7 @@ def name_columns(
     given = {_header(table, key): unit for key, unit in (units or {}).items()}
     names = tuple((_header(table, k), name and _column(schema, name)) for k, name in (columns or {}).items())
     parts = {field.name: getattr(table, field.name) for field in fields(Table)}
-    return NamedTable(**parts | {"units": table.units | given}, names=names)
+    return replace(NamedTable(**parts), units=table.units | given, names=names)
 
 
 def names_of(table: Table) -> Names:

@@ -30,7 +30,7 @@ class Precedent:
     def usual_blanks(self) -> np.ndarray:
         """For each input, whether a blank in it was usual."""
         # A blank amount was stored as 0, and models of 0.1.0 do not record which inputs had blanks.
-        recorded = getattr(self._schema, "blank_inputs", None)
+        recorded = self._schema.blank_inputs
         none_used = [
             column.blank_is_zero and ((values == 0).any() if recorded is None else column.name in recorded)
             for column, values in zip(self._schema.inputs, self._X.T, strict=True)

@@ -86,4 +86,5 @@ def _not_understood(text: str, written: str | None, role: Role | None) -> str | 
         is_size = bool(re.search(r"\d\s*mm", words))
         if role == Role.AGE or (not is_size and (is_symbol or UNKNOWN in concepts(words))):
             return None if role == Role.WATER_BINDER else words
-    return None
+    letter = re.search(r"(?<=\w\w[\s_,/])[^\W\d_]$", text)  # as in "age_w"
+    return letter[0] if letter and role == Role.AGE else None

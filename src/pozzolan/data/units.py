@@ -52,7 +52,7 @@ UNITS = {
     "hours": Unit("time", 1 / 24, r"hours?|hrs?|horas?|heures?|stunden|saat|час\w*", r"h|ч|小时"),
     "minutes": Unit("time", 1 / 1440, r"minutes?|mins", r"min|мин"),
     "weeks": Unit("time", 7, r"weeks?|wks?|semanas?|semaines?|wochen?|settimane|hafta|недел\w*", r"周|週|주"),
-    "months": Unit("time", 30, r"months?|meses|mois|monate|mesi|месяц\w*", r"mos|mth|mths|月"),
+    "months": Unit("time", 30, r"months?|meses|mois|monate|mesi|месяц\w*", r"mo|mos|mth|mths|月"),
     "years": Unit("time", 365, r"years|yrs", r"yr|años|anos|ans|jahre|anni"),
     "C": Unit("temperature", 1, r"[°º˚¡]\s?[cс]|deg(?:rees?)?[\s_.]*c|celsius|oc(?=[)\]])", "c"),
     "F": Unit("temperature", 5 / 9, r"[°º˚]\s?f|deg(?:rees?)?[\s_.]*f|fahrenheit", "f", zero=32),

@@ -1,6 +1,5 @@
 """Which of the columns that a model cannot use may make a different concrete, and so call for a warning."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,7 +7,8 @@ import numpy as np
 
 from pozzolan.data.headers import same
 from pozzolan.data.meaning import MATERIALS, Meaning
-from pozzolan.data.schema import INGREDIENTS, Role
+from pozzolan.data.schema import AGGREGATES, INGREDIENTS, Role
+from pozzolan.data.units import quantity
 from pozzolan.data.values import is_text
 
 # What Pozzolan itself adds to a table, which may be sent again.
@@ -40,7 +40,7 @@ def classify_unused(
     for header, meaning in others.items():
         was_left_out = bool(same(header, left_out))
         is_index = header == "Column 1"  # the reader's name for a first column with no header
-        if header.startswith(_ANSWERS) or is_index or not _may_matter(header, meaning):
+        if header.startswith(_ANSWERS) or is_index or not _may_matter(meaning):
             continue
         is_restated = bool(meaning.unit and same(header, used))  # "Slag (%)" beside "Slag (kg/m3)"
         if not is_restated and (not was_left_out or meaning.role in INGREDIENTS):
@@ -49,13 +49,13 @@ def classify_unused(
     return tuple(unused)
 
 
-def _may_matter(header: str, meaning: Meaning) -> bool:
+def _may_matter(meaning: Meaning) -> bool:
     if meaning.role == Role.RESULT:
-        # Air is measured, but it is also put there on purpose.
-        return meaning.has("result.air") or bool(re.search(r"(?<![a-z])air", header.casefold()))
-    if meaning.role in (Role.IDENTIFIER, Role.SOURCE, Role.WATER_BINDER):
-        return False
+        # Air is measured, but it is also put there on purpose. So is whatever is weighed in.
+        return meaning.has("result.air") or (quantity(meaning.unit) == "content" and not meaning.kinds)
+    if meaning.role in (Role.IDENTIFIER, Role.SOURCE):  # but "Paper sludge" is no reference
+        return meaning.has("unknown") and not meaning.has("identifier", "note")
     is_total = meaning.tags - {"total"} == {"binder"} or (
-        meaning.has("total") and not meaning.has("unknown", "water")
+        meaning.has("total") and (meaning.role in AGGREGATES or meaning.tags == {"total"})
     )
-    return not is_total and not meaning.has("specified")
+    return not is_total and meaning.role != Role.WATER_BINDER and not meaning.has("specified")
