@@ -69,14 +69,9 @@ def load_model(folder: Path) -> Model:
     try:
         with warnings.catch_warnings(action="ignore"):  # about versions, which the check below covers
             members = {name: load_member(folder / "members" / name) for name in manifest.weights}
-            model = Model(
-                Dataset.load(folder),
-                members,
-                manifest.weights,
-                manifest.domain,
-                manifest.intervals,
-                manifest.formulas,
-            )
+            data = Dataset.load(folder)
+            domain = manifest.domain.knowing(data)
+            model = Model(data, members, manifest.weights, domain, manifest.intervals, manifest.formulas)
             answers = model.estimate(model.data.X[manifest.known_rows])
         if not np.allclose(answers, manifest.known_answers, rtol=1e-4, atol=1e-6):
             raise ValueError("it does not predict what it did when it was saved")
