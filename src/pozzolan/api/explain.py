@@ -37,7 +37,7 @@ class Explained:
 def explain_table(model: Model, table: Table, listener: Listener) -> Explained:
     """Each row's prediction and SHAP values. For classes, they explain the predicted one's probability."""
     predicted, classes = predict_table(model, table), model.schema.target.classes
-    X, _ = conform(lengthen(table, model.schema), model.schema)
+    X = _inputs(model, table)
     rows = []
     for start in range(0, len(X), ROWS_AT_ONCE):
         listener.progress("Explaining", start / len(X))
@@ -63,7 +63,7 @@ def shap_values(model: Model, mixes: pd.DataFrame | None = None) -> "shap.Explan
     except ImportError:
         raise PozzolanError("This needs the shap package: pip install shap") from None
     schema = model.schema
-    X = model.data.X if mixes is None else conform(from_frame(mixes), schema)[0]
+    X = model.data.X if mixes is None else _inputs(model, from_frame(mixes))
     outputs = _each_output(model, X).values()
     values = np.stack([each.values for each in outputs], axis=-1)
     bases = np.tile([each.base for each in outputs], (len(X), 1))
@@ -76,6 +76,10 @@ def shap_values(model: Model, mixes: pd.DataFrame | None = None) -> "shap.Explan
         feature_names=list(schema.names),
         output_names=classes or None,
     )
+
+
+def _inputs(model: Model, table: Table) -> np.ndarray:
+    return conform(lengthen(table, model.schema), model.schema, model.precedent)[0]
 
 
 def _each_output(model: Model, X: np.ndarray) -> dict[str | None, Explanation]:
