@@ -44,8 +44,11 @@ def test_a_second_model_constrains_the_mixes_and_the_run_is_logged(run, workspac
     designed = run("design strength --strength 35 --require slump=100:130 --count 5")
     mixes = pd.read_csv(io.StringIO(designed.stdout))
     assert len(mixes) == 5 and mixes["Water (kg/m3)"].between(170, 185).all()
-    assert pozzolan.load("slump").predict(mixes)["prediction"].between(100, 130).all()
-    assert "Nearest tested" in designed.stderr and "Workability" not in designed.stderr
+    assert mixes["lower_slump"].min() >= 100 and mixes["upper_slump"].max() <= 130
+    assert (
+        "Nearest tested" in designed.stderr
+        and "Workability rests on the 90% interval of slump" in designed.stderr
+    )
 
     store = Workspace(workspace)
     logged = store.client.search_runs([store.experiment(EXPERIMENT)])[0]

@@ -32,7 +32,7 @@ def test_a_concrete_with_no_cement_is_flagged_though_a_mortar_had_none():
     data = with_mortars()
     data.X[-1, 0] = 0
     domain = Domain.fit(data).replace(reach=np.inf)
-    assert "No tested mix is of this kind" in warnings(domain, np.array([[0, 300, 160, 800, 1050, 28.0]]))[0]
+    assert "No tested mix is of this kind" in warnings(domain, np.array([[0, 200, 160, 800, 1050, 28.0]]))[0]
 
 
 @given(st.integers(3, 40), st.integers(0, 1000))

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from pozzolan.data.schema import Role
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign import codes
 
@@ -51,5 +52,24 @@ def test_an_unknown_class_lists_the_known():
         codes.exposure_limits("XC9")
 
 
-def test_additions_count_by_their_k_values():
-    assert codes.equivalent_cement(np.array([260]), np.array([[80, 20]]), np.array([0.4, 2])) == [332]
+def test_additions_count_by_their_k_values_up_to_their_caps():
+    def counted(*additions, roles=(Role.FLY_ASH, Role.SILICA_FUME, Role.SLAG), k_values=(0.4, 2, 0.6)):
+        return codes.equivalent_cement(np.array([200]), np.array([additions]), np.array(k_values), roles)[0]
+
+    assert counted(50, 20, 100) == pytest.approx(200 + 20 + 40 + 60)
+    assert counted(200, 50, 300) == pytest.approx(200 + 0.4 * 66 + 2 * 22 + 0.6 * 200)
+    assert counted(60, 60, roles=[Role.FLY_ASH] * 2, k_values=[0.4] * 2) == pytest.approx(200 + 0.4 * 66)
+
+
+@pytest.mark.parametrize(("name", "k"), [("XC4", 1), ("XF1", 1), ("XF4", 2), ("XD1", 2), ("XS3", 2)])
+def test_silica_fume_counts_less_against_carbonation_and_frost(name, k):
+    assert codes.greatest_silica_fume_k(name) == k
+
+
+@pytest.mark.parametrize(
+    ("specified", "without", "with_record"),
+    [(2500, 3500, 3398), (3000, 4200, 3898), (5000, 6200, 5898), (6000, 7300, 6804)],
+)
+def test_the_required_average_in_psi(specified, without, with_record):
+    assert codes.required_average_without_record(specified, "psi") == pytest.approx(without)
+    assert codes.required_average_with_record(specified, 600, "psi") == pytest.approx(with_record)

@@ -85,7 +85,7 @@ def test_the_nearest_tested_mix_is_shown_with_its_result_at_that_age():
 
 @given(st.lists(st.floats(-500, 3000), min_size=6, max_size=6))
 def test_any_numbers_are_repaired_into_a_mix_that_can_be_weighed(numbers):
-    problem = DesignProblem.of(plain(), Request(strength=30), {})
+    problem = DesignProblem.of(plain(), Request(strength=30))
     mix = dict(zip(SCHEMA.names, problem.repair(np.array([numbers]))[0], strict=True))
     assert volume(mix) == pytest.approx(0.98, abs=0.002)
     assert mix[SLAG] == 0 or mix[SLAG] >= TABLE[SLAG][TABLE[SLAG] > 0].min()
@@ -156,7 +156,7 @@ def test_american_units():
     metric = mixes.rename(columns={new: old for old, new in names.items()})[list(names)] / POUNDS
     np.testing.assert_allclose(volume(metric), 0.98, atol=0.002)
     np.testing.assert_allclose(mixes["batch Cement (lb)"], metric[CEMENT] / 0.453592, rtol=1e-4)
-    assert mixes["prediction"].min() == pytest.approx(5000 + 8.3 * PSI, rel=0.02)
+    assert mixes["prediction"].min() == pytest.approx(6200, rel=0.02)
     assert mixes["co2"][0] < 300
 
 

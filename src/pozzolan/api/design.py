@@ -3,17 +3,26 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import pandas as pd
+from pydantic import Field
 
 from pozzolan.api.predict import load
-from pozzolan.data.materials import Material, read_materials
+from pozzolan.data.ingredients import Ingredients
+from pozzolan.data.materials import Material, Materials, read_materials
+from pozzolan.data.reading import Table, from_frame, read_table
+from pozzolan.data.schema import Schema
 from pozzolan.data.writing import save_csv
+from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
-from pozzolan.mixdesign.problem import DesignProblem, SideModel
+from pozzolan.mixdesign.problem import DesignProblem
 from pozzolan.mixdesign.proposals import Design, propose
 from pozzolan.mixdesign.request import Limit, Request, Span
+from pozzolan.mixdesign.rules import additions
+from pozzolan.mixdesign.sides import SideModel
 from pozzolan.present.design_plots import design_front
-from pozzolan.present.design_tables import caution
+from pozzolan.present.design_tables import caution, headline, printable
 from pozzolan.present.style import save_figure
 from pozzolan.settings import checked, given
 from pozzolan.stages.listener import Listener
@@ -24,6 +33,9 @@ from pozzolan.tracking.workspace import Workspace
 
 EXPERIMENT = "mix designs"  # no model can have this name
 
+ByName = Mapping[str, float | str]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
 
 def design(
     model: str | Model,
@@ -32,53 +44,82 @@ def design(
     *,
     require: Mapping[str, Limit] | None = None,
     materials: str | os.PathLike | None = None,
-    prices: Mapping[str, float | str] | None = None,
-    k_values: Mapping[str, float | str] | None = None,
+    prices: ByName | None = None,
+    k_values: ByName | None = None,
+    moisture: ByName | None = None,
+    absorption: ByName | None = None,
+    current: ByName | pd.DataFrame | str | os.PathLike | None = None,
     workspace: str | os.PathLike = ".",
     listener: Listener | None = None,
     **options: Any,
 ) -> Design:
     """The Pareto set of mixes that meet `strength`. The result's `mixes` is a DataFrame.
 
-    `require` gives other registered models the range that they must predict, and `options` are the fields
-    of `Request`, such as `limits` and `exposure`. With a model's name, the design is logged as a run.
+    `require` gives other registered models the range that they must predict, and `current` is the mix in use
+    today, as amounts by name or as a table of one row. `options` are the fields of `Request`, such as
+    `limits` and `exposure`. With a model's name, the design is logged as a run.
     """
     listener = listener or Listener()
     request = checked(Request, given({"strength": strength, "age": age, **options}))
-    constants = read_materials(Path(materials)) if materials else {}
-    for field, values in (("price", prices), ("k_value", k_values)):
-        entries = {name: {field: value} for name, value in (values or {}).items()}
-        for name, material in checked(
-            dict[str, Material], entries, f"the {field.replace('_', '-')}s"
-        ).items():
-            constants[name] = material.over(constants.get(name, Material()))
-    witness = _Witness(listener)
-    loaded = load(model, workspace, witness) if isinstance(model, str) else model
+    if k_values and not request.exposure:
+        raise PozzolanError("A k-value counts only under EN 206. Add --exposure, or leave it out.")
+    if (moisture or absorption) and not request.batch:
+        raise PozzolanError("Moisture and absorption correct a trial batch. Add --batch LITRES.")
+    constants = [read_materials(Path(materials))] if materials else []
+    recorder = NoteRecorder()
+    loaded = load(model, workspace, recorder) if isinstance(model, str) else model
+    source = recorder.notes[0].removeprefix("Using ").rstrip(".") if recorder.notes else ""
+    by_field = {"price": prices, "k_value": k_values, "moisture": moisture, "absorption": absorption}
+    constants += [_entries(field, values, loaded.schema) for field, values in by_field.items() if values]
     sides = tuple(
-        SideModel(name, load(name, workspace, witness), Span.of(name, limit))
+        SideModel(name, load(name, workspace, recorder), Span.of(name, limit))
         for name, limit in (require or {}).items()
     )
-    problem = DesignProblem.of(loaded, request, constants, sides)
-    for note in problem.notes:
-        witness.note(note)
+    problem = DesignProblem.of(loaded, request, constants, sides, _read_current(current), source)
+    if absorption and not any(each.material.moisture is not None for each in problem.space.ingredients.each):
+        raise PozzolanError("An absorption corrects nothing without the aggregate's --moisture.")
     listener.progress("Searching for mixes")
     found = propose(problem)
-    witness.note(caution(found))
+    notes = [caution(found), *found.notes, *recorder.notes]
     if isinstance(model, str):
-        listener.note(f"Logged with its plot: {_log(found, model, witness.notes, Workspace(workspace))}")
+        notes.append(f"Logged with its plot: {_log(found, model, notes, Workspace(workspace))}")
+    for note in notes:
+        listener.note(note)
     return found
 
 
-class _Witness(Listener):
-    """Keeps what is said, which includes the versions that answered."""
+class NoteRecorder(Listener):
+    """Keeps notes, so that they can follow the answer."""
 
-    def __init__(self, listener: Listener) -> None:
-        self._listener = listener
+    def __init__(self) -> None:
         self.notes: list[str] = []
 
     def note(self, text: str) -> None:
         self.notes.append(text)
-        self._listener.note(text)
+
+
+def _entries(field: str, values: ByName, schema: Schema) -> Materials:
+    """One constant of several materials. Unlike an entry in a file, each must apply to this model."""
+    option = f"--{field.replace('_', '-')}"
+    entries = checked(dict[str, Material], {name: {field: value} for name, value in values.items()}, option)
+    for name, material in entries.items():
+        parts = Ingredients.of(schema, {name: material})
+        applies = [getattr(each.material, field) is not None for each in parts.each]
+        if not any(applies):
+            raise PozzolanError(f"{option}: the model has no ingredient that is taken as {name!r}.")
+        if field == "k_value" and not additions(parts)[applies].all():
+            raise PozzolanError(f"{option}: {name!r} is not an addition, such as fly ash or slag.")
+    return entries
+
+
+def _read_current(
+    current: ByName | pd.DataFrame | str | os.PathLike | None,
+) -> Mapping[str, float] | Table | None:
+    if isinstance(current, pd.DataFrame):
+        return from_frame(current, "The current mix")
+    if isinstance(current, str | os.PathLike):
+        return read_table(Path(current))
+    return None if current is None else checked(dict[str, Amount], dict(current), "--current")
 
 
 def _log(found: Design, model: str, notes: list[str], workspace: Workspace) -> str:
@@ -94,7 +135,9 @@ def _log(found: Design, model: str, notes: list[str], workspace: Workspace) -> s
     )
     with scratch() as folder:
         save_csv(found.mixes, folder / "mixes.csv")
-        (folder / "notes.txt").write_text("\n".join(notes) + "\n", encoding="utf-8")
+        (folder / "notes.txt").write_text("\n".join([headline(found), *notes]) + "\n", encoding="utf-8")
+        if problem.request.batch:
+            (folder / "batch-sheet.html").write_text(printable(found), encoding="utf-8")
         save_figure(design_front(found), folder / "front.png")
         run.log_files(folder, "design")
     run.end()

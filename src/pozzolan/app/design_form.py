@@ -8,9 +8,9 @@ from pozzolan.data.schema import BINDERS, INGREDIENTS, Role
 from pozzolan.learn.model import Model
 from pozzolan.mixdesign.codes import EXPOSURES
 from pozzolan.mixdesign.requirements import STANDARD_AGE
+from pozzolan.present.design_tables import TRIAL_LITRES
 from pozzolan.present.labels import names_of, with_unit
 
-TRIAL_LITRES = 20
 RANGE = "LOW:HIGH"
 
 
@@ -54,7 +54,7 @@ class DesignForm:
             with gr.Row():
                 priced = schema.positions(*INGREDIENTS)
                 prices = {i: self._number(f"{names_of(schema)[i]}, per kg") for i in priced}
-                self._plain["air"] = self._number("Air (%)", 2)
+                self._plain["air"] = self._number("Air (%), if not the usual")
             self._plain["materials"] = self._add(gr.File, "Your own constants (--materials)", height=120)
         self._by_column = {
             argument: {schema.names[i]: field for i, field in fields.items()}

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,6 +12,7 @@ from pozzolan.cli import options as o
 
 app = Typer()
 Words = list[str] | None
+PLOT_DPI = 150
 
 
 @app.command()
@@ -35,10 +37,10 @@ def design(
     fix: Annotated[Words, Option(metavar="COL=VALUE", help="Hold an ingredient or another input.")] = None,
     bound: Annotated[Words, Option(metavar="COL=LOW:HIGH", help="Limit one. An end may be left out.")] = None,
     water_binder: Annotated[
-        str | None, Option("--wb", metavar="LOW:HIGH", help="Limit water over binder, or fix it.")
+        Words, Option("--wb", metavar="LOW:HIGH", help="Limit water over binder, or fix it.")
     ] = None,
     replacement: Annotated[
-        str | None, Option(metavar="LOW:HIGH", help="Limit or fix the % of the binder that is not cement.")
+        Words, Option(metavar="LOW:HIGH", help="Limit or fix the % of the binder that is not cement.")
     ] = None,
     require: Annotated[
         Words, Option(metavar="MODEL=LOW:HIGH", help="What another model, such as of slump, must predict.")
@@ -47,24 +49,47 @@ def design(
     materials: Annotated[
         Path | None, Option(metavar="FILE", help="Your own constants. See `pozzolan materials`.")
     ] = None,
-    air: Annotated[float | None, Option(help="In % of the volume.  [default: 2]")] = None,
+    air: Annotated[
+        float | None, Option(help="In % of the volume. More costs strength.  [default: 2]")
+    ] = None,
     batch: Annotated[float | None, Option(metavar="LITRES", help="Add weights for a trial batch.")] = None,
+    batch_sheet: Annotated[
+        Path | None,
+        Option(metavar="FILE.html", help="Save a page to print for each mix. 20 litres by default."),
+    ] = None,
+    moisture: Annotated[
+        Words, Option(metavar="COL=PERCENT", help="An aggregate's total moisture today.")
+    ] = None,
+    absorption: Annotated[Words, Option(metavar="COL=PERCENT", help="An aggregate's absorption.")] = None,
+    current: Annotated[
+        Words, Option(metavar="FILE|COL=AMOUNT", help="The mix in use today, to show the savings against it.")
+    ] = None,
     count: Annotated[int | None, Option(help="How many mixes.  [default: 20]")] = None,
     seed: Annotated[int | None, Option(help="[default: 0]")] = None,
     plot: Annotated[Path | None, Option(metavar="FILE.png", help="Save the plot here too.")] = None,
     output: o.Output = None,
+    force: o.Force = False,
 ) -> None:
     """Propose low-carbon mixes that meet a strength, as CSV."""
-    from pozzolan.api.design import design
-    from pozzolan.cli.console import show_table
+    from pozzolan.api.design import NoteRecorder, design
+    from pozzolan.cli.console import note, show_table
     from pozzolan.cli.files import write_csv
+    from pozzolan.outputs import check_output, write_output
     from pozzolan.present import design_tables
     from pozzolan.present.design_plots import design_front
-    from pozzolan.present.style import save_figure
+    from pozzolan.present.style import render
 
     if plot and plot.suffix not in (".png", ".svg"):
         raise BadParameter("The plot is a .png or .svg file.")
-    limits: Any = o.assignments([*(fix or ()), *(bound or ())])
+    if batch_sheet and batch_sheet.suffix not in (".html", ".htm"):
+        raise BadParameter("The batch sheet is an .html file, which any browser prints.")
+    for path in filter(None, (plot, batch_sheet)):
+        check_output(path, force)
+    if batch_sheet and batch is None:
+        batch = design_tables.TRIAL_LITRES
+    is_file = current and len(current) == 1 and ("=" not in current[0] or Path(current[0]).is_file())
+    required = _pairs(require)
+    recorder = NoteRecorder()
     found = design(
         model,
         strength,
@@ -73,23 +98,31 @@ def design(
         deviation=deviation,
         tests=tests,
         exposure=exposure,
-        k_values=o.assignments(k_value),
+        k_values=_once_each(k_value),
         specimen=specimen,
-        # `assignments` reads "none" as no value, but here it can only be a category.
-        limits=limits and {name: "none" if limit is None else limit for name, limit in limits.items()},
-        water_binder=water_binder,
-        replacement=replacement,
-        require=o.assignments(require),
-        prices=o.assignments(price),
+        limits=_pairs([*(fix or ()), *(bound or ())]),
+        water_binder=_overlap("w/b", water_binder),
+        replacement=_overlap("replacement", replacement),
+        require={
+            name: _overlap(name, [span for other, span in required if other == name]) for name, _ in required
+        },
+        prices=_once_each(price),
         materials=materials,
         air=air,
         batch=batch,
+        moisture=_once_each(moisture),
+        absorption=_once_each(absorption),
+        current=current[0] if current and is_file else _once_each(current) or None,
         count=count,
         seed=seed,
+        listener=recorder,
     )
-    write_csv(found.mixes, output)
+    write_csv(found.mixes, output, force=force)
+    sys.stdout.flush()
     if plot:
-        save_figure(design_front(found), plot)
+        write_output(plot, render(design_front(found), plot.suffix[1:], PLOT_DPI), force)
+    if batch_sheet:
+        write_output(batch_sheet, design_tables.printable(found).encode(), force)
     tables = {design_tables.headline(found): design_tables.overview(found)}
     if batch:
         tables[f"To weigh out for {batch:g} litres:"] = design_tables.batches(found, batch)
@@ -97,8 +130,33 @@ def design(
         for title, table in tables.items():
             print(f"\n{title}\n")
             show_table(list(table), table.itertuples(index=False))
-    if output and not sys.stdout.isatty():  # a table that is saved apart from the notes still carries it
-        print(f"\n{design_tables.caution(found)}")
+        if output and not sys.stdout.isatty():  # a table that is saved apart from the notes still carries it
+            print(f"\n{design_tables.caution(found)}")
+        print(flush=True)
+    for text in recorder.notes:
+        note(text)
+
+
+def _pairs(words: Words) -> list[tuple[str, str]]:
+    """Each COL=VALUE, in order. `assignments` reads "none" as no value, but here it is a category."""
+    pairs = (pair for word in words or () for pair in (o.assignments([word]) or {}).items())
+    return [(name, "none" if value is None else value) for name, value in pairs]
+
+
+def _once_each(words: Words) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for name, value in _pairs(words):
+        if values.setdefault(name, value) != value:
+            raise BadParameter(f"'{name}' is given twice, as {values[name]} and as {value}.")
+    return values
+
+
+def _overlap(name: str, limits: Words) -> Any:
+    """The span that all of the limits allow, or None if there are none."""
+    from pozzolan.mixdesign.request import Span
+
+    spans = [Span.of(name, limit) for limit in limits or ()]
+    return reduce(lambda first, second: second.within(first, name), spans) if spans else None
 
 
 @app.command("materials")

@@ -12,7 +12,7 @@ from pozzolan.data.lookup import position_of
 from pozzolan.data.materials import Material, Materials, check_carbon, default_materials, kind_of
 from pozzolan.data.meaning import read_header
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Column, Role, Schema
-from pozzolan.data.units import convert, quantity
+from pozzolan.data.units import convert, quantity, split_unit
 from pozzolan.errors import PozzolanError
 
 LITRES_PER_KG_IN_OZ_PER_CWT = 0.0295735 / 45.359237
@@ -41,6 +41,11 @@ class Ingredient:
     @property
     def is_known(self) -> bool:
         return self.material.co2 is not None and self.material.specific_gravity is not None
+
+    @property
+    def has_own_constants(self) -> bool:
+        own, usual = self.material, default_materials().get(kind_of(self.column) or "", Material())
+        return (own.co2, own.specific_gravity) != (usual.co2, usual.specific_gravity)
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,14 @@ class Ingredients:
         jobs = (read_header(each.column.name).kinds for each in self.each)
         others = [any(map(_OTHER_ADMIXTURE.match, kinds)) for kinds in jobs]
         return self.having(Role.ADMIXTURE) & ~np.array(others)
+
+    @property
+    def is_priced(self) -> bool:
+        return any(each.material.price is not None for each in self.each)
+
+    def in_words(self, x: np.ndarray, between: str = "; ") -> str:
+        present = (each for each in self.each if x[each.position] > 0)
+        return between.join(f"{split_unit(each.column.name)[0]} {x[each.position]:.5g}" for each in present)
 
     def constant(self, name: str) -> np.ndarray:
         """A field of `Material` for each ingredient, and 0 where it has none."""

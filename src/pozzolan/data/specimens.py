@@ -4,10 +4,26 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pozzolan.data.schema import Conversion
+from pozzolan.data.schema import Conversion, CylinderFactors
 from pozzolan.data.units import convert
 from pozzolan.data.values import label_key
 from pozzolan.errors import PozzolanError
+
+
+def cube_factor(cube_mpa: np.ndarray | float, factors: CylinderFactors) -> np.ndarray:
+    """A cylinder's strength over a cube's. It rises evenly across the transition to high strength."""
+    above = np.asarray(cube_mpa) - factors.high_strength_mpa
+    share = np.clip(0.5 + above / factors.transition_mpa, 0, 1) if factors.transition_mpa else above >= 0
+    return factors.cube + share * (factors.high_strength_cube - factors.cube)
+
+
+def cube_strength(cylinder: float, unit: str | None) -> float:
+    """The strength of the cube that converts to this cylinder's, by the default factors."""
+    from scipy.optimize import brentq  # slow to load, and reading a table does not need it
+
+    factors, mpa = CylinderFactors(), convert(cylinder, unit, "MPa")
+    cube = brentq(lambda cube: cube * cube_factor(cube, factors) - mpa, 0, 2 * mpa)
+    return convert(cube, "MPa", unit)
 
 
 def to_cylinder(
@@ -28,6 +44,5 @@ def to_cylinder(
             "Name its shape in the cell, or set `specimen` in the recipe for rows that have none."
         )
     factors = conversion.factors
-    high = convert(strengths, unit, "MPa") >= factors.high_strength_mpa
-    cube = np.where(high, factors.high_strength_cube, factors.cube)
+    cube = cube_factor(convert(strengths, unit, "MPa"), factors)
     return strengths * np.select([shapes == "cube", shapes == "prism"], [cube, factors.prism], 1)

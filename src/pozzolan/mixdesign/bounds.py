@@ -1,4 +1,4 @@
-"""Working out the space of mixes from the tested ones and the user's limits, and saying what was assumed."""
+"""Working out the space of mixes from the tested ones of one kind, and saying what was assumed."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -6,70 +6,76 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from pozzolan.data.dataset import decode
+from pozzolan.data.dataset import Dataset
 from pozzolan.data.ingredients import Ingredients
-from pozzolan.data.materials import kind_of
-from pozzolan.data.schema import Column
+from pozzolan.data.schema import AGGREGATES
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.model import Model
-from pozzolan.mixdesign.followers import follow_the_masses
+from pozzolan.mixdesign.kind import Kind
 from pozzolan.mixdesign.limits import air_column
-from pozzolan.mixdesign.precedent import kindred, usual_row, volume_to_fill
-from pozzolan.mixdesign.request import Request, Span
+from pozzolan.mixdesign.request import USUAL_AIR, MixLimits, Span
 from pozzolan.mixdesign.space import Space
+from pozzolan.mixdesign.volume import volume_to_fill
 from pozzolan.wording import quoted
 
+AGGREGATE_ROOM = 0.1  # beyond what mixes of the kind had, as a share, so that a mix can fill its volume
 
-def build_space(
-    model: Model, parts: Ingredients, limits: dict[int, Span], request: Request
-) -> tuple[Space, list[str]]:
-    data, schema, rows = model.data, model.schema, pd.DataFrame(model.data.X)
-    formulas = tuple(follow_the_masses(model, parts))
-    derived = [formula.column for formula in formulas]
-    low, high = rows.min().to_numpy(copy=True), rows.max().to_numpy(copy=True)
+
+def build_space(kind: Kind, asked: MixLimits, days: float | None) -> tuple[Space, list[str]]:
+    data, schema, parts, kin = kind.data, kind.data.schema, kind.parts, kind.tested(days)
+    rows, derived = pd.DataFrame(data.X), [formula.column for formula in kind.formulas]
     # About three significant figures: whole kilograms of cement, and tenths or hundredths of an admixture.
-    steps = np.minimum(10 ** (np.floor(np.log10(np.nan_to_num(np.maximum(high, -low)) + 1e-9)) - 2), 1)
-    least = np.where(np.isin(rows.columns, parts.positions), rows[rows > 0].min().fillna(0), -np.inf)
-    for i, span in limits.items():
-        low[i], high[i] = max(low[i], span.low), min(high[i], span.high)
-    notes = list(_readings(parts))
-    for each in parts.each:
-        if not each.is_known:
-            notes.append(_leave_out(each.column, low[each.position], limits.get(each.position)))
-            high[each.position] = 0
-    held = [i for i in rows if i not in (*parts.positions, *derived, schema.age)]
-    held = [i for i in held if i not in limits or i == air_column(schema)]
-    usual = usual_row(data, parts, held, limits, request.air)
-    low[held] = high[held] = np.clip(usual[held], low[held], high[held])
-    if held:
-        values = decode(schema, low[None]).iloc[0]
-        listed = "; ".join(
-            f"{schema.names[i]} = {'blank' if np.isnan(low[i]) else values.iloc[i]}" for i in held
-        )
-        notes.append(f"Held as is usual in the tested mixes, unless you --fix them: {listed}.")
-    kin = kindred(data, np.where(low == high, low, np.nan))
-    for i in parts.positions:
-        if i not in limits and high[i] > 0 and not (kin.X[:, i] > 0).any():
-            high[i] = low[i] = 0
-            notes.append(f"{schema.names[i]} is left out, as it is from every tested mix of this kind.")
+    steps = np.minimum(10 ** (np.floor(np.log10(rows.abs().max().fillna(0).to_numpy() + 1e-9)) - 2), 1)
+    doses = pd.DataFrame(kin.X).where(kin.X > 0).min().fillna(0)
+    least = np.where(np.isin(rows.columns, parts.positions), doses, -np.inf)
+    low, high = _as_in_kin(kind, kin)
+    notes = list(kind.notes)
+    if kind.held:
+        notes.append(f"Held as is usual in the tested mixes, unless you --fix them: {'; '.join(kind.held)}.")
+    if blank := [schema.names[i] for i in kind.settled if np.isnan(low[i])]:
+        notes.append(f"Left blank, as in the tested mixes of this kind: {quoted(blank)}.")
+    if absent := [schema.names[i] for i in parts.positions if high[i] == 0 < kind.high[i]]:
+        notes.append(f"Left out, as from every tested mix of this kind: {quoted(absent)}.")
     for i, j in _companions(data.X, parts, low == high):
-        if j not in limits and i not in derived and not schema.inputs[i].categories and high[j] > 0:
+        if j not in kind.wanted and i not in derived and not schema.inputs[i].categories and high[j] > 0:
             low[j], high[j] = (max(low[j], least[j]), high[j]) if low[i] > 0 else (0, 0)
             state = "is in every mix" if low[i] > 0 else "is left out"
             notes.append(f"{schema.names[j]} {state}, to agree with {schema.names[i]}.")
-    notes += [f"{schema.names[each.column]} is worked out from {each.words(schema)}." for each in formulas]
+    notes += [f"{schema.names[f.column]} is worked out from {f.words(schema)}." for f in kind.formulas]
     still = [i for i in (*derived, schema.age) if i is not None]
     high[still] = low[still]
-
     low, high, least = _weighable(low, high, least, steps)
-    air = air_column(schema)
-    solids, note = volume_to_fill(kin, parts, request.air if air is None or np.isnan(low[air]) else low[air])
+
+    column = air_column(schema)
+    tested_air = USUAL_AIR if column is None or np.isnan(low[column]) else low[column]
+    air = tested_air if asked.air is None else asked.air
+    solids, note = volume_to_fill(kin.X, parts, tested_air, *_as_in_kin(kind, kin, limited=False))
     water_binder, replacement = (
         Span() if limit is None else Span.of(name, limit)
-        for name, limit in (("w/b", request.water_binder), ("replacement", request.replacement))
+        for name, limit in (("w/b", asked.water_binder), ("replacement", asked.replacement))
     )
-    space = Space(parts, low, high, least, steps, formulas, solids, water_binder, replacement)
+    solids -= (air - tested_air) / 100
+    space = Space(parts, low, high, least, steps, kind.formulas, solids, air, water_binder, replacement, kin)
     return space, [*notes, note]
+
+
+def _as_in_kin(kind: Kind, kin: Dataset, limited: bool = True) -> tuple[np.ndarray, np.ndarray]:
+    """The kind's bounds, with each ingredient kept to the amounts that its tested mixes had."""
+    low, high = kind.low.copy(), kind.high.copy()
+    for each in kind.parts.each:
+        i, room = each.position, AGGREGATE_ROOM * (each.role in AGGREGATES)
+        if not limited:
+            low[i], high[i] = np.nanmin(kind.data.X[:, i]), np.nanmax(kind.data.X[:, i])
+        amounts = np.nan_to_num(kin.X[:, i])
+        tested = Span(amounts.min(), amounts.max())
+        low[i], high[i] = max(low[i], (1 - room) * tested.low), min(high[i], (1 + room) * tested.high)
+        if low[i] > high[i] and i in kind.wanted:
+            held = f" ({'; '.join(kind.held)})" if kind.held else ""
+            raise PozzolanError(
+                f"{each.column.name} cannot be {kind.wanted[i]}: at this age, the tested mixes of this "
+                f"kind{held} have {tested}."
+            )
+        low[i] = min(low[i], high[i])
+    return low, high
 
 
 def _companions(X: np.ndarray, parts: Ingredients, is_held: np.ndarray) -> Iterator[tuple[int, int]]:
@@ -94,27 +100,3 @@ def _weighable(
     is_wide = inward(low, 1) < inward(high, -1)
     low, high = np.where(is_wide, inward(low, 1), low), np.where(is_wide, inward(high, -1), low)
     return low, high, np.where(is_wide & (least <= high), inward(least, 1), -np.inf)
-
-
-def _readings(parts: Ingredients) -> Iterator[str]:
-    known = [each for each in parts.each if each.is_known]
-    constants = (
-        f"{each.column.name} as {(kind_of(each.column) or 'given').replace('_', ' ')} "
-        f"({each.material.co2:g}, {each.material.specific_gravity:g})"
-        for each in known
-    )
-    yield f"Materials (kg CO2e per kg, specific gravity): {'; '.join(constants)}."
-    yield "The default cement is plain Portland. For a blended one, set its carbon in --materials."
-    yield from (f"{each.column.name} is taken as {each.reading}." for each in known if each.reading)
-    if plain := [each.column.name for each in known if not each.role]:
-        yield f"Not counted as binder or water, for want of a --role in training: {quoted(plain)}."
-
-
-def _leave_out(column: Column, low: float, limit: Span | None) -> str:
-    lack = f"{column.name} has no carbon factor or specific gravity"
-    remedy = f'put `"{column.name}": {{co2: ..., specific_gravity: ...}}` in a file for --materials'
-    if column.role is None:
-        remedy += ", or train again with its --role"
-    if low > 0 or (limit and limit.high > 0):
-        raise PozzolanError(f"{lack}, and the mix needs it: {remedy}.")
-    return f"{lack}, so it is left out. To use it, {remedy}."

@@ -5,27 +5,35 @@ import re
 import numpy as np
 
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.lookup import position_of
+from pozzolan.data.lookup import in_unit_of, position_of
 from pozzolan.data.meaning import read_header
 from pozzolan.data.schema import Column, Role, Schema
 from pozzolan.data.values import as_positions
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign import codes
-from pozzolan.mixdesign.request import Limit, Request, Span
+from pozzolan.mixdesign.request import Limit, MixLimits, Span
 from pozzolan.wording import either
 
 _AIR = re.compile(r"(?<![a-z])air(?![a-z])|luftgehalt|含气|空気|공기", re.IGNORECASE)
 
 
-def read_limits(data: Dataset, request: Request) -> dict[int, Span]:
+def read_limits(data: Dataset, request: MixLimits) -> dict[int, Span]:
     """The user's limits by position, each checked against the tested range."""
-    limits = {}
-    for name, limit in request.limits.items():
+    limits: dict[int, Span] = {}
+    air = air_column(data.schema)
+    of_air = [] if air is None or request.air is None else [(data.schema.names[air], request.air)]
+    for name, limit in (*request.limits, *of_air):
         i = position_of(name, data.schema.inputs)
         column, known = data.schema.inputs[i], data.X[~np.isnan(data.X[:, i]), i]
         if i == data.schema.age:
             raise PozzolanError("The age is set with --age.")
-        limits[i] = _category(column, limit) if column.categories else Span.of(column.name, limit)
+        if column.categories:
+            span = _category(column, limit)
+            if limits.get(i, span) != span:
+                raise PozzolanError(f"{column.name} is fixed twice, and differently.")
+        else:
+            span = Span(*(round(in_unit_of(column, name, end), 9) for end in Span.of(column.name, limit)))
+        limits[i] = span.within(limits.get(i, Span()), column.name)
         tested = Span(known.min(), known.max())
         if limits[i].low > tested.high or limits[i].high < tested.low:
             raise PozzolanError(f"{column.name} cannot be {limits[i]}: the tested mixes have {tested}.")
@@ -46,7 +54,7 @@ def _category(column: Column, limit: Limit) -> Span:
     return Span(code, code)
 
 
-def code_limits(data: Dataset, request: Request, limits: dict[int, Span]) -> dict[int, Span]:
+def code_limits(data: Dataset, request: MixLimits, limits: dict[int, Span]) -> dict[int, Span]:
     """The user's limits, with the specimen and the air that the request implies."""
     limits = dict(limits)
     for i, shapes in specimen_columns(data.schema).items():

@@ -34,7 +34,7 @@ class Population:
 
 def evolve(problem: DesignProblem) -> Population:
     """The last generation, best first. The first is the tested mixes and as many random ones."""
-    rng, space, model = np.random.default_rng(problem.request.seed), problem.space, problem.model
+    rng, space = np.random.default_rng(problem.request.seed), problem.space
     seen: set[bytes] = set()
 
     def born(rows: np.ndarray) -> Population:
@@ -43,7 +43,7 @@ def evolve(problem: DesignProblem) -> Population:
         seen.update(fresh)
         return Population(X, *problem.evaluate(X))
 
-    tested = model.data.X[model.domain.rows]
+    tested = space.kin.X[space.kin.first_rows]
     random = space.low + (space.high - space.low) * rng.random((POPULATION, tested.shape[1]))
     # Ranking compares every pair, so the many mixes of a large table come in a batch at a time.
     first = np.concatenate([tested, random])

@@ -1,65 +1,90 @@
-"""What the tested mixes settle: the inputs that are not designed, and the volume that a mix fills."""
+"""Keeping new mixes among tested ones of their kind, and no harder to mix than one of those."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.ingredients import Ingredients
-from pozzolan.errors import PozzolanError
+from pozzolan.data.proportions import NAMES, TestedProportions, kinds, proportions
+from pozzolan.data.schema import BINDERS, Role
+from pozzolan.mixdesign.checks import Check
 from pozzolan.mixdesign.request import Span
-from pozzolan.wording import quoted
 
-USUAL_MISS = 0.05  # of a cubic metre, by tested mixes under default densities
-GREATEST_MISS = 0.3
-ENOUGH_TO_FOLLOW = 0.25  # of the tested mixes
-FEWEST_KINDRED = 10
+# How much drier than its precedent a mix may be. Each is about what batching itself varies by.
+LESS_WATER = 5  # kg/m3
+LOWER_WATER_BINDER = 0.02
+LESS_PLASTICIZER = 0.1  # points of % of the binder
+LESS_ACTIVATOR = 1  # the same
+# A precedent may be as far as most tested mixes are from their neighbours, so a sparse series has no gaps.
+USUAL_QUANTILE = 0.75
+FEWEST_STEPS, MOST_STEPS = 1, 2.5
+NEIGHBOURS = 30
+ROUNDING = 0.01  # of a proportion that a series held fixed
 
 
-def usual_row(
-    data: Dataset, parts: Ingredients, held: list[int], limits: dict[int, Span], air: float
-) -> np.ndarray:
-    """A row with the commonest combination of the `held` inputs, which may only make sense together.
+@dataclass(frozen=True, eq=False)
+class Precedents:
+    """A mix's precedent is one of `kin` within `reach` steps in every proportion.
 
-    It is sought among the rows that best keep the limits, fill a cubic metre, and have no stray blanks.
+    With `for_workability`, it also has no more water, plasticizer or activator than the mix.
     """
-    rows = pd.DataFrame(data.X)
-    met = sum((rows[i].between(*span) * 1 for i, span in limits.items()), pd.Series(0, rows.index))
-    rows = rows[met == met.max()]
-    fills = _is_whole(parts.volume(rows.to_numpy()) + air / 100)
-    rows = rows[fills] if fills.mean() >= ENOUGH_TO_FOLLOW else rows
-    is_blank = rows[held].isna()
-    strays = is_blank.loc[:, is_blank.mean() < 0.5].sum(axis=1)
-    rows = rows[strays == strays.min()]
-    combinations = pd.Series([row.tobytes() for row in rows[held].to_numpy()])
-    return rows.to_numpy()[combinations.map(combinations.value_counts()).argmax()]
+
+    kin: Dataset
+    tested: TestedProportions
+    reach: float
+    for_workability: bool = True
+
+    @classmethod
+    def among(cls, kin: Dataset, parts: Ingredients, for_workability: bool = True) -> Self:
+        tested = TestedProportions(parts, kin.X)
+        reach = np.clip(tested.spacing(USUAL_QUANTILE), FEWEST_STEPS, MOST_STEPS)
+        return cls(kin, tested, reach, for_workability)
+
+    def find(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each mix's best precedent in `kin`, and its stretch, which is at most 1 where it is a true one."""
+        parts = self.tested.parts
+        steps, rows = self.tested.nearest(proportions(parts, X), kinds(parts, X), NEIGHBOURS)
+        stretch = steps / self.reach
+        if self.for_workability:
+            stretch = np.maximum(stretch, (self._wetness[rows] - _wetness(parts, X)[:, None]).max(axis=2))
+        best = np.arange(len(X)), stretch.argmin(axis=1)
+        return rows[best], stretch[best]
+
+    def near_one(self, X: np.ndarray) -> Check:
+        wetness = " that was cast with no more water, w/b and plasticizer" if self.for_workability else ""
+        failure = f"None is close to a tested mix of its kind{wetness}."
+        return Check("The stretch from a precedent", self.find(X)[1], Span(high=1), failure)
+
+    def within_ranges(self, X: np.ndarray) -> Iterator[Check]:
+        """No proportion goes beyond what mixes of the same kind have had."""
+        parts = self.tested.parts
+        values, (low, high) = proportions(parts, X), self.tested.ranges(kinds(parts, X))
+        slack = np.maximum(ROUNDING * high - (high - low) / 2, 1e-9)
+        for name, *columns in zip(NAMES, values.T, (low - slack).T, (high + slack).T, strict=True):
+            yield Check(f"To be as tested, the {name}", columns[0], Span(*columns[1:]))
+
+    @cached_property
+    def _wetness(self) -> np.ndarray:
+        return _wetness(self.tested.parts, self.kin.X)
 
 
-def kindred(data: Dataset, x: np.ndarray) -> Dataset:
-    """The rows in the same categories as `x`, such as its supplier, or all if those are too few to go by."""
-    labels = [i for i, column in enumerate(data.schema.inputs) if column.categories and not np.isnan(x[i])]
-    kin = data.take((data.X[:, labels] == x[labels]).all(axis=1))
-    return kin if kin.mix_count >= FEWEST_KINDRED else data
+def _wetness(parts: Ingredients, X: np.ndarray) -> np.ndarray:
+    """What makes a mix flow, each in units of its tolerance.
 
-
-def volume_to_fill(data: Dataset, parts: Ingredients, air: float) -> tuple[float, str]:
-    """In m3, without the air. Where few tested mixes come near a cubic metre, the densities must be wrong."""
-    X = data.X[data.first_rows]
-    unknown = [each.position for each in parts.each if not each.is_known]
-    volumes = parts.volume(X[~(X[:, unknown] > 0).any(axis=1)]) + air / 100
-    if not len(volumes):
-        names = quoted([data.schema.names[i] for i in unknown])
-        raise PozzolanError(f"Every tested mix has one of {names}. Give their constants with --materials.")
-    typical = float(np.median(volumes))
-    found = f"With these densities and {air:g}% air, the median tested mix fills {typical:.3f} m3"
-    if _is_whole(volumes).mean() >= ENOUGH_TO_FOLLOW:
-        return 1 - air / 100, f"{found}, and each proposal 1 m3."
-    if abs(typical - 1) > GREATEST_MISS:
-        raise PozzolanError(f"{found}, so the model's inputs are not a whole mix in masses per volume.")
-    return typical - air / 100, (
-        f"{found}. So a density is wrong or an ingredient is not listed, and the proposals fill as much as "
-        "that mix does. Give the true specific gravities with --materials, or the air with --air."
-    )
-
-
-def _is_whole(volumes: np.ndarray) -> np.ndarray:
-    return abs(volumes - 1) <= USUAL_MISS
+    Fillers need wetting as binders do, so the ratios are taken with and without them. One plasticizer
+    cannot stand in for another, so each counts alone as well as in the sum.
+    """
+    masses, water = parts.masses(X), parts.total(X, Role.WATER)[:, None]
+    doses = np.column_stack([masses[:, parts.plasticizers], masses @ parts.plasticizers])
+    liquids = [
+        water / LOWER_WATER_BINDER,
+        100 * doses / LESS_PLASTICIZER,
+        100 * (masses @ parts.activators) / LESS_ACTIVATOR,
+    ]
+    powders = (np.maximum(masses @ parts.having(*roles), 1) for roles in (BINDERS, (*BINDERS, Role.FILLER)))
+    ratios = (np.column_stack(liquids) / powder[:, None] for powder in powders)
+    return np.column_stack([water / LESS_WATER, *ratios])

@@ -1,63 +1,70 @@
 """A request as objectives and constraints over whole arrays of mixes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from pozzolan.data.conform import conform
-from pozzolan.data.dataset import decode
 from pozzolan.data.ingredients import Ingredients
 from pozzolan.data.materials import Materials
-from pozzolan.data.meaning import read_header
-from pozzolan.data.reading import from_frame
-from pozzolan.data.schema import BINDERS, Role, Schema
+from pozzolan.data.reading import Table
+from pozzolan.data.schema import Role
 from pozzolan.data.units import convert
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
 from pozzolan.mixdesign import requirements
+from pozzolan.mixdesign.batching import wet_over_stated
 from pozzolan.mixdesign.bounds import build_space
-from pozzolan.mixdesign.checks import Check, in_domain, missed
+from pozzolan.mixdesign.checks import Check, in_domain, missed, with_fractiles
+from pozzolan.mixdesign.current import current_mix
+from pozzolan.mixdesign.evidence import Evidence
+from pozzolan.mixdesign.kind import Kind
 from pozzolan.mixdesign.limits import code_limits, read_limits
+from pozzolan.mixdesign.precedent import Precedents
 from pozzolan.mixdesign.request import Request, Span
-from pozzolan.mixdesign.requirements import Rule, Strength
+from pozzolan.mixdesign.requirements import Strength
+from pozzolan.mixdesign.rules import Rule, exposure_notes, rules
+from pozzolan.mixdesign.sides import SideModel
 from pozzolan.mixdesign.space import Space
-from pozzolan.wording import quoted
+from pozzolan.wording import listed, quoted
 
 VOLUME_SLACK = 0.002  # m3, which rounding to whole kilograms needs
 
 
 @dataclass(frozen=True, eq=False)
-class SideModel:
-    """A second model, such as of slump, whose prediction must lie in `span`."""
-
-    name: str
-    model: Model
-    span: Span
-
-    def inputs(self, schema: Schema, X: np.ndarray) -> np.ndarray:
-        table = from_frame(decode(schema, X), f"The mix, as given to {self.name},")
-        return conform(table, self.model.schema)[0]
-
-
-@dataclass(frozen=True, eq=False)
 class DesignProblem:
-    """Constraints come in tiers: being a mix that the model knows, the rules, the strengths, other models."""
+    """Constraints come in tiers: the rules, being like a tested mix, the strengths, other models.
+
+    There is `evidence` for each of the `strengths`. A mix keeps the share `retained` of what the model
+    predicts, `current` is the mix in use today, and `source` names the model.
+    """
 
     model: Model
     request: Request
+    kind: Kind
     space: Space
     limits: Mapping[int, Span]
     strengths: tuple[Strength, ...]
+    evidence: tuple[Evidence, ...]
+    retained: float
+    precedents: Precedents
     rules: tuple[Rule, ...]
     sides: tuple[SideModel, ...]
-    notes: tuple[str, ...]
+    current: np.ndarray | None
+    source: str
+    code_notes: tuple[str, ...]
+    assumptions: tuple[str, ...]
 
     @classmethod
     def of(
-        cls, model: Model, request: Request, materials: Materials, sides: tuple[SideModel, ...] = ()
+        cls,
+        model: Model,
+        request: Request,
+        materials: Sequence[Materials] = (),
+        sides: tuple[SideModel, ...] = (),
+        current: Mapping[str, float] | Table | None = None,
+        source: str = "",
     ) -> Self:
         for each in (model, *(side.model for side in sides)):
             if each.intervals is None:
@@ -65,26 +72,60 @@ class DesignProblem:
                     f"Designing needs models of numbers, and {each.schema.target.name!r} is a class."
                 )
         data = model.data
-        parts = Ingredients.of(data.schema, materials, derived=[formula.column for formula in model.formulas])
+        parts = Ingredients.of(data.schema, *materials, derived=[each.column for each in model.formulas])
         limits = code_limits(data, request, read_limits(data, request))
-        space, notes = build_space(model, parts, limits, request)
+        days = requirements.latest_age(data, request)
+        kind = Kind.of(data, model.formulas, parts, limits, days)
+        space, notes = build_space(kind, request, days)
         strengths, strength_notes = requirements.strengths(data, request, space)
-        rules = tuple(requirements.rules(data.schema, request, space, limits))
-        notes += strength_notes
-        problem = cls(model, request, space, limits, tuple(strengths), rules, sides, tuple(notes))
-        used = [each for each in parts.each if space.high[each.position] > 0 and each.role != Role.WATER]
-        names = [each.column.name for each in used if each.material.price is None]
-        if problem.is_priced and names:
-            raise PozzolanError(f"Cost needs a price for {quoted(names, 20)} too. Add --price COL=PER_KG.")
-        return problem
+        retained, air_notes = requirements.retained_with_air(data.schema, space)
+        today, current_notes = (None, []) if current is None else current_mix(current, space)
+        _check_prices(space)
+        if request.batch:
+            wet_over_stated(parts)  # to refuse a wrong moisture before the search
+        return cls(
+            model=model,
+            request=request,
+            kind=kind,
+            space=space,
+            limits=limits,
+            strengths=tuple(strengths),
+            evidence=tuple(Evidence(kind.tested(each.age), model.domain, each.when) for each in strengths),
+            retained=retained,
+            precedents=Precedents.among(space.kin, parts, not any(s.assures_workability for s in sides)),
+            rules=tuple(rules(request, space, limits)),
+            sides=sides,
+            current=today,
+            source=source,
+            code_notes=(*air_notes, *strength_notes, *exposure_notes(request, parts)),
+            assumptions=(*current_notes, *notes),
+        )
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.code_notes, *self.assumptions)
 
     @property
     def is_priced(self) -> bool:
-        return any(each.material.price is not None for each in self.space.ingredients.each)
+        return self.space.ingredients.is_priced
 
     @property
-    def checks_workability(self) -> bool:
-        return any(read_header(side.model.schema.target.name).has("result.slump") for side in self.sides)
+    def limits_in_words(self) -> list[str]:
+        columns = self.model.schema.inputs
+        return [
+            f"{column.name} {column.categories[int(span.low)] if column.categories else span}"
+            for column, span in ((columns[i], span) for i, span in self.limits.items())
+        ]
+
+    def forecast(self, X: np.ndarray, days: float | None) -> dict[str, np.ndarray]:
+        """The `prediction`, the model's own `lower` and `upper`, and the 5% fractile, `characteristic`."""
+        X, fractiles = self.at_age(X, days), with_fractiles(self.model).intervals
+        assert self.model.intervals is not None and fractiles is not None
+        estimate, distances = self.model.estimate(X), self.model.domain.nearest(X)[0]
+        lower, upper = self.model.intervals.around(estimate, distances)
+        characteristic = fractiles.around(estimate, distances)[0]
+        found = {"prediction": estimate, "lower": lower, "upper": upper, "characteristic": characteristic}
+        return {name: self.retained * values for name, values in found.items()}
 
     def at_age(self, X: np.ndarray, days: float | None) -> np.ndarray:
         schema = self.model.schema
@@ -100,12 +141,12 @@ class DesignProblem:
     def evaluate(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Objectives to minimise, and each tier's violation. Only what passes two tiers is predicted."""
         violations = np.zeros((len(X), 4))
-        violations[:, 0], violations[:, 1] = missed(self._known(X)), missed(self._ruled(X))
+        violations[:, 0], violations[:, 1] = missed(self._ruled(X)), missed(self._known(X))
         margin = np.zeros(len(X))
         if (passed := ~violations.any(axis=1)).any():
             strong = list(self._strong(X[passed]))
             margin[passed] = np.min([check.values - check.span.low for check in strong], axis=0)
-            violations[passed, 2] = missed(strong)
+            violations[passed, 2] = missed([*strong, *self._borne_out(X[passed])])
             violations[passed, 3] = missed(self._sided(X[passed]))
         parts = self.space.ingredients
         costs = [parts.cost(X)] if self.is_priced else []
@@ -113,15 +154,12 @@ class DesignProblem:
 
     def obstacle(self, closest: np.ndarray) -> str:
         """Why the mix that came closest still fails, and so what can be reached."""
-        X, schema = closest[None], self.model.schema
-        given = [
-            f"{schema.names[i]} {column.categories[int(span.low)] if column.categories else span}"
-            for i, span in self.limits.items()
-            for column in [schema.inputs[i]]
-        ]
-        given = list(dict.fromkeys([*given, *(f"{rule.name} {rule.span}" for rule in self.rules)]))
+        X = closest[None]
+        given = dict.fromkeys([*self.limits_in_words, *(f"{rule.name} {rule.span}" for rule in self.rules)])
         within = f" The limits in force: {'; '.join(given)}." if given else ""
-        for tier in (self._known, self._ruled, self._strong, self._sided):
+        if self.kind.held:
+            within += f" Held as is usual, unless you --fix them: {listed(self.kind.held)}."
+        for tier in (self._ruled, self._known, self._strong, self._borne_out, self._sided):
             if failed := [check for check in tier(X) if check.miss[0]]:
                 break
         opening = (
@@ -131,52 +169,41 @@ class DesignProblem:
         )
         return f"{opening} {' '.join(check.shortfall for check in failed)}{within}"
 
-    def _known(self, X: np.ndarray) -> Iterator[Check]:
-        space = self.space
-        filled = space.ingredients.volume(X) + 1 - space.solids
-        yield Check("The volume (m3)", filled, Span(1 - VOLUME_SLACK, 1 + VOLUME_SLACK))
-        yield from in_domain(self.model, X, "")
-        yield from (
-            Check(f"{rule.name}, to be as tested,", rule.measure(X), rule.span) for rule in self._proportions
-        )
-
-    @cached_property
-    def _proportions(self) -> list[Rule]:
-        """Amounts that are each in range can still add up to a paste that nobody has cast."""
-        parts, tested = self.space.ingredients, self.model.data.X
-        measures = {
-            "w/b": parts.water_binder,
-            "The replacement (%)": parts.replacement,
-            "The binder (kg/m3)": lambda X: parts.total(X, *BINDERS),
-        }
-        pastes = tested[(parts.total(tested, Role.WATER) > 0) & (parts.total(tested, *BINDERS) > 0)]
-        rules = []
-        for name, measure in measures.items():
-            values = measure(pastes)
-            span = Span(values.min(), values.max())
-            # A series that was cast at one w/b or one binder content still has to allow for rounding.
-            slack = max(0.005 * span.high - np.ptp(values) / 2, 0)
-            rules.append(Rule(name, measure, Span(span.low - slack, span.high + slack)))
-        return rules
-
     def _ruled(self, X: np.ndarray) -> Iterator[Check]:
-        return (Check(rule.name, rule.measure(X), rule.span) for rule in self.rules)
+        filled = self.space.ingredients.volume(X) + 1 - self.space.solids
+        yield Check("The volume (m3)", filled, Span(1 - VOLUME_SLACK, 1 + VOLUME_SLACK))
+        yield from (Check(rule.name, rule.measure(X), rule.span) for rule in self.rules)
+
+    def _known(self, X: np.ndarray) -> Iterator[Check]:
+        yield from in_domain(self.model, X, "")
+        yield from self.precedents.within_ranges(X)
+        yield self.precedents.near_one(X)
+        yield from (evidence.is_near(X) for evidence in self.evidence)
 
     def _strong(self, X: np.ndarray) -> Iterator[Check]:
         target = self.model.schema.target
         unit = f" ({target.unit})" if target.unit else ""
         for each in self.strengths:
-            answers = self.model.answer(self.at_age(X, each.age))
-            yield Check(f"The strength's lower bound{each.when}{unit}", answers["lower"], Span(each.lower))
+            found = self.forecast(X, each.age)
+            yield Check(
+                f"The strength's 5% fractile{each.when}{unit}", found["characteristic"], Span(each.lower)
+            )
             if each.average > 0:
                 yield Check(
-                    f"The predicted strength{each.when}{unit}", answers["prediction"], Span(each.average)
+                    f"The predicted strength{each.when}{unit}", found["prediction"], Span(each.average)
                 )
+
+    def _borne_out(self, X: np.ndarray) -> Iterator[Check]:
+        for each, evidence in zip(self.strengths, self.evidence, strict=True):
+            yield evidence.bears_out(X, each.lower, self.retained)
 
     def _sided(self, X: np.ndarray) -> Iterator[Check]:
         for side in self.sides:
-            own = side.inputs(self.model.schema, X)
-            yield Check(
-                f"{side.model.schema.target.name}, by {side.name},", side.model.estimate(own), side.span
-            )
-            yield from in_domain(side.model, own, f", for {side.name},")
+            yield from side.checks(self.model.schema, X)
+
+
+def _check_prices(space: Space) -> None:
+    parts = space.ingredients
+    used = [each for each in parts.each if space.high[each.position] > 0 and each.role != Role.WATER]
+    if parts.is_priced and (names := [each.column.name for each in used if each.material.price is None]):
+        raise PozzolanError(f"Cost needs a price for {quoted(names, 20)} too. Add --price COL=PER_KG.")

@@ -6,18 +6,19 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.dataset import decode
-from pozzolan.data.schema import CONDITIONS
-from pozzolan.data.units import convert, split_unit
 from pozzolan.errors import PozzolanError
+from pozzolan.mixdesign.batching import Batches
+from pozzolan.mixdesign.current import savings
 from pozzolan.mixdesign.nsga2 import Population, evolve
 from pozzolan.mixdesign.problem import DesignProblem
+from pozzolan.mixdesign.statement import statement
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
     """`mixes` are spread along the `front`, from the least carbon, and `X` holds their inputs.
 
-    `nearest` has the training row that is most like each.
+    `nearest` holds the inputs of the tested mix that is most like each.
     """
 
     problem: DesignProblem
@@ -28,7 +29,9 @@ class Design:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.problem.notes
+        found, asked = len(self.X), self.problem.request.count
+        few = [f"Only {found} of {asked} mixes are given, as they beat every other."] if found < asked else []
+        return (*few, *self.problem.notes)
 
 
 def propose(problem: DesignProblem) -> Design:
@@ -37,32 +40,36 @@ def propose(problem: DesignProblem) -> Design:
     if not len(front.X):
         raise PozzolanError(problem.obstacle(population.X[0]))
     chosen = front.take(spread(front.objectives, problem.request.count))
-    X, model, parts = chosen.X, problem.model, problem.space.ingredients
-    answers = model.answer(X)
-    columns = {name: answers[name] for name in ("prediction", "lower", "upper")}
+    X, schema, parts = chosen.X, problem.model.schema, problem.space.ingredients
+    columns = problem.forecast(X, problem.strengths[-1].age)
     columns |= {"margin": -chosen.objectives[:, 1], "co2": parts.co2(X).round(2)}
     if problem.is_priced:
         columns["cost"] = parts.cost(X).round(2)
+    if problem.current is not None:
+        columns |= savings(parts, X, problem.current)
     columns |= {"mix_wb": parts.water_binder(X).round(3), "mix_replacement": parts.replacement(X).round(1)}
     for each in problem.strengths[:-1]:
-        earlier = model.answer(problem.at_age(X, each.age))
-        columns |= {f"{name}_{each.age:g}d": earlier[name] for name in ("prediction", "lower", "upper")}
+        columns |= {f"{name}_{each.age:g}d": values for name, values in problem.forecast(X, each.age).items()}
     for side in problem.sides:
-        other = side.model.answer(side.inputs(model.schema, X))
+        other = side.model.answer(side.inputs(schema, X))
         columns |= {f"{name}_{side.name}": other[name] for name in ("prediction", "lower", "upper")}
-    alike = [_most_alike(problem, x) for x in X]
-    nearest = np.array([rows[0] for rows in alike])
-    columns["nearest_tested"] = model.data.origins[nearest]
-    if model.schema.age is not None:
-        columns["nearest_age"] = model.data.X[nearest, model.schema.age]
-    columns["nearest_measured"] = np.array([model.data.y[rows].mean() for rows in alike]).round(4)
-    columns["nearest_amounts"] = np.array([_amounts(problem, model.data.X[row]) for row in nearest])
+    evidence = problem.evidence[-1]
+    nearest = evidence.tested.take(evidence.nearest(X)[1][:, 0])
+    columns["nearest_tested"] = nearest.origins
+    if schema.age is not None:
+        columns["nearest_age"] = nearest.X[:, schema.age]
+    columns["nearest_measured"] = nearest.y.round(4)
+    columns["nearest_amounts"] = np.array([parts.in_words(x) for x in nearest.X])
+    precedents = problem.precedents.kin.take(problem.precedents.find(X)[0])
+    columns["precedent"] = precedents.origins
+    columns["precedent_amounts"] = np.array([parts.in_words(x) for x in precedents.X])
     if litres := problem.request.batch:
-        columns |= batch_weights(problem, X, litres)
-    inputs = decode(model.schema, X)
+        columns |= Batches.of(parts, X, litres).columns()
+    columns["request"] = np.full(len(X), statement(problem))
+    inputs = decode(schema, X)
     # A model may itself have an input called "co2" or "cost", which `predict` has to find.
     added = pd.DataFrame(columns).rename(columns={name: f"designed_{name}" for name in inputs})
-    return Design(problem, front, X, nearest, pd.concat([inputs, added], axis=1))
+    return Design(problem, front, X, nearest.X, pd.concat([inputs, added], axis=1))
 
 
 def spread(objectives: np.ndarray, count: int) -> np.ndarray:
@@ -74,32 +81,3 @@ def spread(objectives: np.ndarray, count: int) -> np.ndarray:
         gaps[chosen] = -1
         chosen.append(gaps.argmax())
     return np.array(sorted(chosen, key=lambda row: objectives[row, 0]))
-
-
-def batch_weights(problem: DesignProblem, X: np.ndarray, litres: float) -> dict[str, np.ndarray]:
-    """What to weigh out for a trial batch: in pounds for a model in pounds, and otherwise in kg."""
-    parts = problem.space.ingredients
-    unit = "lb" if any((each.column.unit or "").startswith("lb") for each in parts.each) else "kg"
-    weights = convert(parts.masses(X) * litres / 1000, "kg", unit).round(4)
-    names = [
-        "water" if each.role != each.column.role else split_unit(each.column.name)[0] for each in parts.each
-    ]
-    if len(set(names)) < len(names):
-        names = [each.column.name for each in parts.each]
-    return {f"batch {name} ({unit})": column for name, column in zip(names, weights.T, strict=True)}
-
-
-def _most_alike(problem: DesignProblem, x: np.ndarray) -> np.ndarray:
-    """The rows of the nearest tested mix whose age, and then other conditions, are closest."""
-    data, schema = problem.model.data, problem.model.schema
-    rows = np.flatnonzero(data.mixes == data.mixes[problem.model.domain.nearest(x[None])[1][0]])
-    conditions = [i for i, column in enumerate(schema.inputs) if column.role in CONDITIONS]
-    for i in sorted(conditions, key=lambda i: i != schema.age):
-        gaps = np.nan_to_num(abs(data.X[rows, i] - x[i]), nan=np.inf)
-        rows = rows[gaps == gaps.min()]
-    return rows
-
-
-def _amounts(problem: DesignProblem, x: np.ndarray) -> str:
-    present = (each for each in problem.space.ingredients.each if x[each.position] > 0)
-    return "; ".join(f"{split_unit(each.column.name)[0]} {x[each.position]:.5g}" for each in present)

@@ -1,7 +1,7 @@
 """What a user asks of a mix."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -15,6 +15,12 @@ Positives = Annotated[
 ]
 # A number, a category, "LOW:HIGH" or a pair. Either end may be left open.
 Limit = float | str | tuple[float | None, float | None]
+# By name. A name may come twice, and then both limits hold.
+Limits = Annotated[
+    tuple[tuple[str, Limit], ...],
+    BeforeValidator(lambda given: tuple(given.items()) if isinstance(given, Mapping) else given),
+]
+USUAL_AIR = 2.0  # in % of the volume, as is entrapped in concrete with no air entrainer
 
 
 class Span(NamedTuple):
@@ -32,9 +38,18 @@ class Span(NamedTuple):
             )
         except ValueError:
             raise PozzolanError(f"{name}: {limit!r} should be a number, LOW:HIGH, LOW: or :HIGH.") from None
-        if not span.low <= span.high:
+        if math.isnan(span.low + span.high) and span != cls():
+            raise PozzolanError(f"{name}: {limit!r} should be a number, LOW:HIGH, LOW: or :HIGH.")
+        if span.low > span.high:
             raise PozzolanError(f"{name}: in {limit!r}, the lower end should come first.")
         return span
+
+    def within(self, other: "Span", name: str) -> "Span":
+        """What both allow."""
+        both = Span(max(self.low, other.low), min(self.high, other.high))
+        if both.low > both.high:
+            raise PozzolanError(f"{name} cannot be both {other} and {self}.")
+        return both
 
     def __str__(self) -> str:
         if self.low == self.high:
@@ -44,11 +59,25 @@ class Span(NamedTuple):
         return f"at least {self.low:.5g}" if math.isinf(self.high) else f"{self.low:.5g} to {self.high:.5g}"
 
 
-class Request(Record):
-    """Strengths and limits are in the model's own units, ages in days, `air` in % and `batch` in litres.
+class MixLimits(Record):
+    """What a mix must keep to, whatever its strength.
 
-    `limits` are by column, and `replacement` is the binder's share, in %, that is not cement. With
-    `specified`, the strength at the latest age is ACI's f'c, and `deviation` and `tests` are the plant's.
+    `limits` are by column, in the column's unit unless the name gives another. `replacement` is the binder's
+    share that is not cement, and `air` a share of the volume, both in %.
+    """
+
+    exposure: Annotated[tuple[str, ...], BeforeValidator(lambda x: (x,) if isinstance(x, str) else x)] = ()
+    specimen: Literal["cube", "cylinder"] | None = None
+    limits: Limits = ()
+    water_binder: Limit | None = None
+    replacement: Limit | None = None
+    air: Annotated[float, Field(ge=0, le=30)] | None = None
+
+
+class Request(MixLimits):
+    """Strengths are in the model's own unit, ages in days, and `batch` in litres.
+
+    With `specified`, the strength at the latest age is ACI's f'c. `deviation` and `tests` are the plant's.
     """
 
     strength: Positives = ()
@@ -56,12 +85,6 @@ class Request(Record):
     specified: bool = False
     deviation: Positive | None = None
     tests: Annotated[int, Field(ge=0)] | None = None
-    exposure: Annotated[tuple[str, ...], BeforeValidator(lambda x: (x,) if isinstance(x, str) else x)] = ()
-    specimen: Literal["cube", "cylinder"] | None = None
-    limits: dict[str, Limit] = {}
-    water_binder: Limit | None = None
-    replacement: Limit | None = None
-    air: Annotated[float, Field(ge=0, le=30)] = 2
     batch: Positive | None = None
     count: Annotated[int, Field(ge=1, le=200)] = 20
     seed: Annotated[int, Field(ge=0)] = 0

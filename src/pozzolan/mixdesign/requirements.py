@@ -1,6 +1,5 @@
 """A request's strengths and code clauses, in the model's own units."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,23 +7,24 @@ import numpy as np
 
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.meaning import read_header
-from pozzolan.data.schema import BINDERS, CylinderFactors, Role, Schema
+from pozzolan.data.schema import Schema
+from pozzolan.data.specimens import cube_strength
 from pozzolan.data.units import convert, quantity
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign import codes
-from pozzolan.mixdesign.limits import specimen_columns
-from pozzolan.mixdesign.request import Request, Span
+from pozzolan.mixdesign.limits import air_column, specimen_columns
+from pozzolan.mixdesign.request import USUAL_AIR, Request, Span
 from pozzolan.mixdesign.space import Space
 
 STANDARD_AGE = 28.0
-# How far a ratio that is fixed may stray, since the masses are rounded.
-WATER_BINDER_SLACK = 0.004
-REPLACEMENT_SLACK = 0.4
+# The usual rule of thumb for entrained air, and the most air that it is trusted for, in %.
+LOSS_PER_POINT_OF_AIR = 0.05
+MOST_AIR = 10
 
 
 @dataclass(frozen=True)
 class Strength:
-    """At `age` days, the interval's lower end reaches `lower`, and the prediction reaches `average`."""
+    """At `age` days, the 5% fractile reaches `lower`, and the prediction reaches `average`."""
 
     age: float | None
     lower: float
@@ -35,13 +35,12 @@ class Strength:
         return f" at {self.age:g} days" if self.age else ""
 
 
-@dataclass(frozen=True)
-class Rule:
-    """A limit on something that is worked out from a mix without the model."""
-
-    name: str
-    measure: Callable[[np.ndarray], np.ndarray]
-    span: Span
+def latest_age(data: Dataset, request: Request) -> float:
+    """In days, after checking that the model knows it."""
+    ages = [*(request.age or [STANDARD_AGE]), *([STANDARD_AGE] if request.exposure else [])]
+    if data.schema.age is not None:
+        _check_ages(data, ages)
+    return max(ages)
 
 
 def strengths(data: Dataset, request: Request, space: Space) -> tuple[list[Strength], list[str]]:
@@ -50,7 +49,7 @@ def strengths(data: Dataset, request: Request, space: Space) -> tuple[list[Stren
     usual_age = STANDARD_AGE if data.schema.age is not None else target.age
     ages = request.age or [usual_age] * len(request.strength)
     wanted = sorted(map(Strength, ages, request.strength), key=lambda each: (each.age or 0, each.lower))
-    if request.specified or request.exposure:
+    if request.specified or request.exposure or request.specimen:
         specimen = _specimen(data.schema, request, space)
         if request.specified:
             wanted[-1], note = _by_aci(wanted[-1], request, specimen, target.unit)
@@ -67,41 +66,28 @@ def strengths(data: Dataset, request: Request, space: Space) -> tuple[list[Stren
     return sorted(merged.values(), key=lambda each: each.age or 0), notes
 
 
-def rules(schema: Schema, request: Request, space: Space, limits: dict[int, Span]) -> Iterator[Rule]:
-    parts = space.ingredients
-    if request.water_binder is not None:
-        yield Rule("w/b", parts.water_binder, _loosened(space.water_binder, WATER_BINDER_SLACK))
-    if request.replacement is not None:
-        yield Rule("replacement (%)", parts.replacement, _loosened(space.replacement, REPLACEMENT_SLACK))
-    for i in {formula.column for formula in space.formulas} & set(limits):
-        yield Rule(schema.names[i], _column(i), _loosened(limits[i], 0.01 * abs(limits[i].low)))
-    additions = parts.having(*BINDERS, Role.FILLER) & ~parts.having(Role.CEMENT)
-
-    def cement(X: np.ndarray) -> np.ndarray:
-        k_values = parts.constant("k_value")[additions]
-        return codes.equivalent_cement(parts.total(X, Role.CEMENT), parts.masses(X)[:, additions], k_values)
-
-    def water_cement(X: np.ndarray) -> np.ndarray:
-        return parts.total(X, Role.WATER) / np.maximum(cement(X), 1)
-
-    for name in request.exposure:
-        exposure = codes.exposure_limits(name)
-        if exposure.cement and exposure.water_cement:
-            yield Rule(f"{name.upper()}'s cement + k × additions (kg/m3)", cement, Span(low=exposure.cement))
-            yield Rule(f"{name.upper()}'s w/c", water_cement, Span(high=exposure.water_cement))
-
-
-def _column(position: int) -> Callable[[np.ndarray], np.ndarray]:
-    return lambda X: X[:, position]
-
-
-def _loosened(span: Span, slack: float) -> Span:
-    return Span(span.low - slack, span.high + slack) if span.low == span.high else span
+def retained_with_air(schema: Schema, space: Space) -> tuple[float, list[str]]:
+    """The share of the predicted strength that is left with air that the model does not know of."""
+    extra = space.air - USUAL_AIR
+    if air_column(schema) is not None or extra <= 0:
+        return 1, []
+    if space.air > MOST_AIR or not schema.target.is_strength:
+        raise PozzolanError(
+            f"The model has no air content among its inputs, so the effect of {space.air:g}% is unknown. "
+            f"A strength can be corrected for up to {MOST_AIR}%."
+        )
+    loss = LOSS_PER_POINT_OF_AIR * extra
+    return 1 - loss, [
+        f"The model knows nothing of air, so its strengths are cut by {loss:.0%} for {space.air:g}% air: "
+        f"{LOSS_PER_POINT_OF_AIR:.0%} for each point over {USUAL_AIR:g}%. `predict` gives them uncut. "
+        "Find the dose of air entrainer by trial."
+    ]
 
 
 def _specimen(schema: Schema, request: Request, space: Space) -> Literal["cube", "cylinder"]:
     target = schema.target
-    if quantity(target.unit) != "stress" or read_header(target.name).has("other_strength"):
+    is_compressive = quantity(target.unit) == "stress" and not read_header(target.name).has("other_strength")
+    if (request.specified or request.exposure) and not is_compressive:
         raise PozzolanError(
             f"The codes need a compressive strength with a unit, and the model predicts {target.name!r}. "
             "If only its unit is missing, train again with --unit COL=MPa."
@@ -122,18 +108,21 @@ def _specimen(schema: Schema, request: Request, space: Space) -> Literal["cube",
 
 def _by_aci(asked: Strength, request: Request, specimen: str, unit: str | None) -> tuple[Strength, str]:
     """The plant's scatter and the model's interval overlap, so their margins are met apart, not added."""
-    specified = convert(asked.lower, unit, "MPa")
+    table = "psi" if unit in ("psi", "ksi") else "MPa"
+    specified = round(convert(asked.lower, unit, table), 9)
     if request.deviation and request.tests and request.tests >= codes.FEWEST_TESTS:
-        deviation = convert(request.deviation, unit, "MPa") * codes.deviation_factor(request.tests)
-        average, basis = codes.required_average_with_record(specified, deviation), f"{request.tests} tests"
+        deviation = convert(request.deviation, unit, table) * codes.deviation_factor(request.tests)
+        average = codes.required_average_with_record(specified, deviation, table)
+        basis = f"{request.tests} tests"
     else:
-        average, basis = codes.required_average_without_record(specified), "no record of 15 tests or more"
-    average = convert(average, "MPa", unit)
-    note = f"ACI 301, with {basis}: f'c = {asked.lower:g} {unit} on cylinders needs f'cr = {average:.5g}."
-    share = CylinderFactors().cube if specimen == "cube" else 1
+        average = codes.required_average_without_record(specified, table)
+        basis = "no record of 15 tests or more"
+    lower, average = asked.lower, convert(average, table, unit)
+    note = f"ACI 301, with {basis}: f'c = {lower:g} {unit} on cylinders needs f'cr = {average:.5g}."
     if specimen == "cube":
-        note += f" The model's strengths are of cubes, so both are divided by {share:g}."
-    return Strength(asked.age, asked.lower / share, average / share), note
+        lower, average = cube_strength(lower, unit), cube_strength(average, unit)
+        note += f" The model's strengths are of cubes, on which these are {lower:.5g} and {average:.5g}."
+    return Strength(asked.age, lower, average), note
 
 
 def _check_ages(data: Dataset, ages: list[float]) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pozzolan.data.dataset import Dataset
 from pozzolan.data.formula import Formula
 from pozzolan.data.ingredients import Ingredients
 from pozzolan.data.schema import AGGREGATES, BINDERS, Role
@@ -15,7 +16,7 @@ class Space:
     """Each input lies from `low` to `high`, which are equal for one that is held, in multiples of `steps`.
 
     An ingredient is either absent or at its `least` tested dose or more. `solids` is the volume to be
-    filled, in cubic metres.
+    filled, in cubic metres, beside `air` in %. `kin` are the tested mixes of the same kind and age.
     """
 
     ingredients: Ingredients
@@ -25,8 +26,10 @@ class Space:
     steps: np.ndarray
     formulas: tuple[Formula, ...]
     solids: float
+    air: float
     water_binder: Span
     replacement: Span
+    kin: Dataset
 
     @property
     def free(self) -> np.ndarray:

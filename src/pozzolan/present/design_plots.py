@@ -11,22 +11,22 @@ MOST_NUMBERED = 30
 
 @styled()
 def design_front(design: Design, picked: int | None = None) -> Figure:
-    """Each proposal's lower bound and interval, among the mixes that were tested at that age."""
+    """Each proposal's 5% fractile and interval, among the mixes that were tested at that age."""
     problem, model = design.problem, design.problem.model
     parts, wanted, data = problem.space.ingredients, problem.strengths[-1], model.data
-    co2, answers = parts.co2(design.X), model.answer(design.X)
-    lower = answers["lower"]
+    co2, answers = parts.co2(design.X), problem.forecast(design.X, wanted.age)
+    lower = answers["characteristic"]
     figure = new_figure()
     axes = figure.subplots()
     age = model.schema.age
     tested = data if age is None else data.take(data.X[:, age] == design.X[0, age])
     if len(tested):
         axes.plot(parts.co2(tested.X), tested.y, ".", color=GREY, alpha=0.45, label="Tested, as measured")
-    axes.vlines(co2, lower, answers["upper"], color=PALE, linewidth=3, zorder=1, label="Interval")
+    axes.vlines(co2, answers["lower"], answers["upper"], color=PALE, linewidth=3, zorder=1, label="Interval")
     axes.plot(co2, answers["prediction"], "_", color=BLUE, markersize=6, label="Prediction")
     colours = parts.cost(design.X) if problem.is_priced else BLUE
     points = axes.scatter(
-        co2, lower, 24, colours, edgecolors=INK, linewidths=0.5, zorder=3, label="Lower bound"
+        co2, lower, 24, colours, edgecolors=INK, linewidths=0.5, zorder=3, label="5% fractile"
     )
     if problem.is_priced:
         figure.colorbar(points, label="Cost per m³")
