@@ -37,7 +37,7 @@ def init(folder: Path) -> list[str]:
     for name in FILES:
         copy = shutil.copytree if (template() / name).is_dir() else shutil.copyfile
         copy(template() / name, folder / name)
-    with (folder / ".gitignore").open("a") as ignore:
+    with (folder / ".gitignore").open("a", encoding="utf-8") as ignore:
         ignore.write("\n" + "\n".join(IGNORED) + "\n")
 
     def run(*words: str) -> bool:
@@ -46,7 +46,8 @@ def init(folder: Path) -> list[str]:
     notes = []
     if not has_sdv():
         params = folder / "params.yaml"
-        params.write_text(re.sub(r"(synthesis:\s+rows:) \d+", r"\1 0", params.read_text()))
+        text = re.sub(r"(synthesis:\s+rows:) \d+", r"\1 0", params.read_text(encoding="utf-8"))
+        params.write_text(text, encoding="utf-8")
         notes.append("Synthesis is off in params.yaml, because the `synthesis` extra is not installed.")
     # Inside another repository that ignores this folder, DVC would see none of its files.
     is_new = not run("git", "rev-parse") or run("git", "check-ignore", ".")

@@ -1,8 +1,10 @@
 """From a registered version back to what made it, and to a folder in which it can be made again."""
 
 import hashlib
+import os
 import shlex
 import shutil
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -89,5 +91,6 @@ def _recipe(recipe: Recipe, files: list[str], tuning: Tuning) -> dict:
 
 
 def _commands(made: Provenance, folder: Path) -> list[str]:
-    commands = shlex.join(["cd", str(folder)]), pip_command(made.libraries), f"pozzolan train {RECIPE}"
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join  # cmd.exe reads no single quotes
+    commands = join(["cd", str(folder)]), pip_command(made.libraries), f"pozzolan train {RECIPE}"
     return list(filter(None, commands))

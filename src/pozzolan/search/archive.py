@@ -7,6 +7,7 @@ import optuna
 from optuna.trial import FrozenTrial
 
 from pozzolan.errors import PozzolanError
+from pozzolan.logs import silenced
 from pozzolan.search.trial import Outcome, Trial, key_of
 
 FORMAT_VERSION = 1
@@ -30,9 +31,10 @@ class StoredArchive(Archive):
 
     def __init__(self, storage: optuna.storages.BaseStorage, name: str, objectives: list[str]) -> None:
         directions = [optuna.study.StudyDirection.MINIMIZE] * len(objectives)
-        self._study = optuna.create_study(
-            storage=storage, study_name=name, directions=directions, load_if_exists=True
-        )
+        with silenced("optuna"):
+            self._study = optuna.create_study(
+                storage=storage, study_name=name, directions=directions, load_if_exists=True
+            )
         if (stored_format := self._study.user_attrs.get("format_version")) is None:
             self._study.set_user_attr("objectives", objectives)
             self._study.set_user_attr("format_version", FORMAT_VERSION)

@@ -43,7 +43,6 @@ class Tuning(Record):
 
 
 def create_studies(problem: Problem, search: Search) -> list[Study]:
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
     classifies = bool(problem.data.schema.target.classes)
     kinds = [(family, False) for family in choose_families(search.families, classifies)]
     kinds += [(family, True) for family in choose_families(search.pareto, classifies) if search.pareto]

@@ -14,6 +14,7 @@ from sqlalchemy import create_engine
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError, ProgrammingError
 
 from pozzolan.errors import PozzolanError
+from pozzolan.logs import silenced
 from pozzolan.tracking.passwords import without_passwords
 
 # By their words, because shutil, Arrow and XGBoost pass on nothing else.
@@ -29,7 +30,8 @@ RESUME = "then run the same command again. Finished trials are kept."
 def plain_faults() -> Iterator[None]:
     """Faults of the surroundings become a PozzolanError. Any other error is a bug, and passes as it is."""
     try:
-        yield
+        with silenced("mlflow"):
+            yield
     except Exception as error:
         if (plain := in_plain_words(error)) is error:
             raise
