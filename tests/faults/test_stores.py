@@ -16,6 +16,7 @@ from mlflow import MlflowClient
 
 from pozzolan.errors import PozzolanError
 from pozzolan.stages.promote import promote
+from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.moves import move
 from pozzolan.tracking.registry import Registry
 from pozzolan.tracking.scratch import PREFIX, scratch
@@ -25,7 +26,8 @@ from tests.faults.kills import TABLE, Quiet, answers, query, state
 from tests.faults.training import train
 from tests.team.servers import free_port
 
-PROMOTED = {"registry": {"promote": True}, "seed": 1}
+# Another time limit makes a new search with the same result, which is no worse and so is promoted.
+PROMOTED = {"registry": {"promote": True}, "search": {"trial_timeout": 500}}
 
 
 @pytest.fixture(scope="module")
@@ -133,6 +135,18 @@ def test_a_full_disk_is_named_and_the_run_resumes_when_there_is_room(original, u
                 failures += 1
         assert failures >= 2
         assert state(folder) == undisturbed
+    finally:
+        subprocess.run(["umount", "--lazy", tmp_path], check=True)
+
+
+def test_a_read_only_workspace_is_named(original, tmp_path):
+    if not shutil.which("mount") or subprocess.run(["mount", "-t", "tmpfs", "tmpfs", tmp_path]).returncode:
+        pytest.skip("This user cannot mount a disk.")
+    try:
+        folder = shutil.copytree(original, tmp_path / "copy")
+        subprocess.run(["mount", "-o", "remount,ro", tmp_path], check=True)
+        with pytest.raises(PozzolanError, match="a folder that you may write to"), plain_faults():
+            train(folder)
     finally:
         subprocess.run(["umount", "--lazy", tmp_path], check=True)
 
