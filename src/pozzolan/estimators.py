@@ -14,10 +14,11 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from pozzolan.data.compiling import describe_inputs
 from pozzolan.data.conform import conform
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.folds import FINAL, Plan, deal, partition, splits
+from pozzolan.data.folds import BY_MIX, FINAL, Plan, deal, partition, splits
 from pozzolan.data.mixes import find_mixes
 from pozzolan.data.reading import from_frame
 from pozzolan.data.schema import BINDERS, Schema, Target
+from pozzolan.data.splittings import choose_splitting
 from pozzolan.errors import PozzolanError
 from pozzolan.learn.model import Model
 from pozzolan.recipe.sections import Sampler, Search
@@ -77,14 +78,14 @@ class _Pozzolan(BaseEstimator):
 
     def _fit(self, inputs: pd.DataFrame, y: np.ndarray, target: Target) -> Self:
         data = _dataset(inputs, y, target)
-        if data.mix_count < MIN_MIXES:
-            raise PozzolanError(
-                f"Too few mixes: n_samples = {len(y)} holds {data.mix_count}, not {MIN_MIXES}."
-            )
+        splitting = choose_splitting(data, BY_MIX.name)
+        groups = splitting.groups(data, self.random_state)
+        if (count := len(np.unique(groups))) < MIN_MIXES:
+            raise PozzolanError(f"Too few mixes: n_samples = {len(y)} holds {count}, not {MIN_MIXES}.")
         limit = {"budget": self.budget} if self.budget else {"trials": self.trials}
         search = checked(Search, {"families": self.families, "sampler": self.sampler, **limit})
-        everything = partition(FINAL, data, np.zeros(len(data), dtype=bool), self.random_state)
-        problem = Problem(data, Plan((everything,)), search.engineered, self.random_state)
+        everything = partition(FINAL, data, np.zeros(len(data), dtype=bool), self.random_state, groups)
+        problem = Problem(data, Plan((everything,), splitting), search.engineered, self.random_state)
         jobs = None if self.n_jobs == -1 else self.n_jobs
         with closing(InlineWorker() if self.n_jobs is None else LocalWorkers(jobs)) as workers:
             selection = tune(problem, search, create_studies(problem, search), workers).served
@@ -138,7 +139,8 @@ class PozzolanClassifier(ClassifierMixin, _Pozzolan):
 class MixKFold(BaseCrossValidator):
     """K folds that keep each mix whole. Mixes are found from X, whose headers say which column is the age.
 
-    Rows that share a label in `groups` are kept together too.
+    Rows that share a label in `groups` are kept together too, as are near twins that give away each
+    other's `y`.
     """
 
     def __init__(self, n_splits: int = 5, *, random_state: int = 0) -> None:
@@ -150,7 +152,10 @@ class MixKFold(BaseCrossValidator):
             raise PozzolanError(
                 "Without headers, an age cannot be told from a mass. Pass a DataFrame, or groups."
             )
-        data = _dataset(pd.DataFrame(X), np.zeros(len(X)), Target(name="_target"), groups)
+        results = np.zeros(len(X)) if y is None else np.asarray(y).reshape(len(X), -1)[:, 0]
+        if not np.issubdtype(results.dtype, np.number):
+            results = pd.factorize(results, sort=True)[0]
+        data = _dataset(pd.DataFrame(X), results.astype(float), Target(name="_target"), groups)
         if not 2 <= self.n_splits <= data.mix_count:
             raise PozzolanError(f"n_splits must be from 2 to the number of mixes, {data.mix_count}.")
         return splits(deal(data, self.n_splits, self.random_state))
@@ -168,4 +173,4 @@ def _dataset(inputs: pd.DataFrame, y: np.ndarray, target: Target, groups: Any = 
     X = conform(table, schema)[0]
     labels = None if groups is None else np.asarray(groups).astype(str).astype(object)
     blank = np.full(len(y), "", dtype=object)
-    return Dataset(schema, X, y, find_mixes(schema, X, labels), blank, blank)
+    return Dataset(schema, X, y, find_mixes(schema, X, labels, y=y), blank, blank)

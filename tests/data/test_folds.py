@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pozzolan.data.folds import Plan, group_splits, plan_folds
+from pozzolan.data.folds import Plan, plan_folds
 from pozzolan.data.outliers import grubbs_outliers
+from pozzolan.data.splittings import BY_SOURCE
 from pozzolan.errors import PozzolanError
 from tests.simulated import concretes, graded
 
@@ -53,7 +54,7 @@ def test_outliers_leave_training_but_never_a_test():
 def test_a_held_out_source_takes_its_mixes_out_of_other_sources_too():
     data = concretes(60)
     sources = np.arange(len(data)) // 20  # so that some mixes straddle two
-    for fit, held in group_splits(data, sources, 0):
+    for fit, held in BY_SOURCE.splits(replace(data, sources=sources), 0):
         assert not set(sources[fit]) & set(sources[held])
         assert not set(data.mixes[fit]) & set(data.mixes[held])
 

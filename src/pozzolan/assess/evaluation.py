@@ -9,6 +9,7 @@ from pozzolan.assess.coverage import Coverage, share_within
 from pozzolan.assess.held_out import HeldOut
 from pozzolan.assess.metrics import Scores, score
 from pozzolan.assess.verdict import Verdict
+from pozzolan.data.splittings import BY_BATCH, SPLITTINGS
 from pozzolan.learn.intervals import Intervals, Residuals
 from pozzolan.record import Record
 
@@ -39,7 +40,10 @@ class StricterTest(Record):
 
 
 class Evaluation(Record):
-    """`test` scores the whole procedure: each outer fold is predicted by the winner of its own search."""
+    """`test` scores the whole procedure: each outer fold is predicted by the winner of its own search.
+
+    `tested_on` names the way of splitting. Versions stored by 0.1.0 have that in their recipe alone.
+    """
 
     winner: str
     weights: dict[str, float]
@@ -55,6 +59,13 @@ class Evaluation(Record):
     importance: dict[str, float]
     verdict: Verdict | None
     seconds: float
+    tested_on: str | None = None
+
+    def subject(self, protocol: str) -> str:
+        """What `test` is the error for, such as "63 unseen mixes". `protocol` is the recipe's."""
+        splitting = SPLITTINGS[self.tested_on or protocol]
+        are_designs = splitting.keeps_mixes_whole and BY_BATCH.name in self.stricter
+        return f"{len(set(self.held_out.mixes)):,} {splitting.label}{' (new designs)' * are_designs}"
 
     @property
     def loss(self) -> str:

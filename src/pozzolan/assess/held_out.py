@@ -8,7 +8,10 @@ from pozzolan.record import Array, Record
 
 
 class HeldOut(Record):
-    """`rows` are positions in the compiled table. `baseline` is what ignoring the mix would predict."""
+    """`rows` are positions in the compiled table. `baseline` is what ignoring the mix would predict.
+
+    `mixes` are the groups that were held out whole: mixes, unless the test was of batches or of random rows.
+    """
 
     target: Target
     rows: Array

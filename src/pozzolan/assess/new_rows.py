@@ -25,8 +25,8 @@ class NewScore(Record):
 
 
 def score_new_rows(model: Model, table: Table) -> NewScore:
-    table = lengthen(table, model.schema)
-    data, seen, doubts = read_new_rows(table, model.schema, model.data)
+    table = lengthen(table, model.schema, only_results=True)
+    data, seen, doubts = read_new_rows(table, model.schema, model.data, model.precedent)
     if seen.all():
         cause = "is of a mix that the model was trained on" if len(data) else "lacks a measured result"
         raise PozzolanError(f"Nothing to score: every row of {table.name} {cause}.")

@@ -4,8 +4,8 @@ from typing import Any
 
 from pozzolan.assess.evaluation import Evaluation
 from pozzolan.assess.metrics import LABELS
-from pozzolan.assess.strictness import LEVELS
 from pozzolan.cli.console import cell, show_table, span
+from pozzolan.data.splittings import SPLITTINGS
 
 
 def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
@@ -39,8 +39,7 @@ def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
 
     if evaluation.test != evaluation.winning_entry.test:
         print("  Each outer fold chose for itself, and the figure below is of those choices.")
-    tested = f"{len(set(held_out.mixes))} {LEVELS[protocol]}"
-    print(sentence(tested, evaluation.test, evaluation.test_intervals))
+    print(sentence(evaluation.subject(protocol), evaluation.test, evaluation.test_intervals))
     if evaluation.coverage:
         overall = evaluation.coverage[0]
         print(
@@ -48,7 +47,7 @@ def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
             f"and are {cell(overall.width)}{unit} wide on average."
         )
     for name, test in evaluation.stricter.items():
-        print(sentence(LEVELS[name], test.scores, test.intervals))
+        print(sentence(SPLITTINGS[name].label, test.scores, test.intervals))
         if test.covered is not None:
             print(f"  The intervals held for {test.covered:.0%} of those rows.")
     if evaluation.verdict:

@@ -15,8 +15,36 @@ def number_rows(*columns: np.ndarray) -> np.ndarray:
     return frame.groupby(list(frame), dropna=False).ngroup().to_numpy()
 
 
+def unite(*groupings: np.ndarray) -> np.ndarray:
+    """Numbers from 0 for the groups that result when rows are joined by any of these groupings."""
+    count = len(groupings[0])
+    firsts = [np.unique(each, return_index=True, return_inverse=True) for each in groupings]
+    ends = np.concatenate([first[of_row] for _, first, of_row in firsts])
+    # Numbered as the first grouping is, and so whatever the order of the rows.
+    joined = components(count, np.tile(np.arange(count), len(groupings)), ends)
+    return number_rows(pd.Series(groupings[0]).groupby(joined).transform("min").to_numpy())
+
+
+def keep_only(groups: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """Numbers from 0 for the groups, with each row that is not `kept` in a group of its own."""
+    return number_rows(np.where(kept, groups, -1 - np.arange(len(groups))))
+
+
+def link(groups: np.ndarray, values: np.ndarray, reach: float) -> np.ndarray:
+    """Parts each group wherever its sorted values have a gap wider than `reach`."""
+    order = np.lexsort((values, groups))
+    starts = (np.diff(groups[order]) != 0) | (np.diff(values[order]) > reach)
+    return np.r_[0, np.cumsum(starts)][np.argsort(order)]
+
+
 def cluster(points: np.ndarray, reach: float) -> np.ndarray:
-    """Single linkage that never lists every close pair, since a plant's batches are all close together."""
+    """Joins points that are within `reach` in every column, directly or through others."""
+    distinct = number_rows(*points.T)
+    return _single_linkage(points[np.unique(distinct, return_index=True)[1]], reach)[distinct]
+
+
+def _single_linkage(points: np.ndarray, reach: float) -> np.ndarray:
+    """Never lists every close pair, since a plant's batches are all close together."""
     count = len(points)
     near = KDTree(points).query(points, k=NEIGHBOURS, p=np.inf, distance_upper_bound=reach)[1]
     rows, ranks = np.nonzero(near < count)

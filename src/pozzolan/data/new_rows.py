@@ -8,6 +8,7 @@ from pozzolan.data.conform import conform, measured
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.matching import find_column
 from pozzolan.data.mixes import find_mixes
+from pozzolan.data.precedent import Precedent
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import Column, Schema
 from pozzolan.data.values import as_labels, is_among
@@ -21,15 +22,25 @@ class NewRows(NamedTuple):
     warnings: np.ndarray
 
 
-def read_new_rows(table: Table, schema: Schema, earlier: Dataset) -> NewRows:
+def read_new_rows(
+    table: Table, schema: Schema, earlier: Dataset, precedent: Precedent | None = None
+) -> NewRows:
     """`schema` is the earlier table's, perhaps with other headers for its columns."""
-    (X, warnings), y = conform(table, schema), measured(table, schema)
+    (X, warnings), y = conform(table, schema, precedent), measured(table, schema)
     known = ~np.isnan(y)
     X, y = X[known], y[known].astype(earlier.y.dtype)
     labels = _mix_labels(table, schema)[known]
-    together = find_mixes(earlier.schema, np.vstack([earlier.X, X]), np.r_[[""] * len(earlier), labels])
+    both, blank = np.vstack([earlier.X, X]), np.full(len(earlier), "", dtype=object)
+    together = find_mixes(
+        earlier.schema, both, np.r_[blank, labels], y=np.r_[earlier.y, y], trust_labels=False
+    )
     trained, mixes = np.split(together, [len(earlier)])
-    seen = np.isin(mixes, np.r_[trained, mixes[is_among(labels, schema.mix_labels)]])
+    seen = np.isin(mixes, trained)
+    if (is_known := is_among(labels, schema.mix_labels)).any():
+        # Another study may reuse a code such as M1, so a known code counts beside amounts that are known too.
+        codes = np.where(np.r_[np.ones(len(earlier), dtype=bool), is_known], "known", "")
+        before, after = np.split(find_mixes(earlier.schema, both, codes, trust_labels=False), [len(earlier)])
+        seen |= np.isin(mixes, mixes[is_known & np.isin(after, before)])
     origins = np.array([f"{table.name}:{row}" for row in table.values.index[known]], dtype=object)
     data = Dataset(earlier.schema, X, y, mixes, np.full(len(y), "", dtype=object), origins)
     return NewRows(data, seen, warnings[known])

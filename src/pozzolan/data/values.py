@@ -1,5 +1,6 @@
 """A column's cells as numbers or as labels."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
@@ -38,9 +39,13 @@ def as_labels(cells: np.ndarray) -> np.ndarray:
 
 
 def as_positions(labels: np.ndarray, categories: Sequence[str]) -> np.ndarray:
-    """Where each label stands among the categories, whatever its case, or NaN."""
-    positions = {label_key(category): float(position) for position, category in enumerate(categories)}
-    return np.array([positions.get(label_key(text), np.nan) for text in labels], dtype=float)
+    """Where each label stands among the categories, however it is spelt, or NaN."""
+    exact, loose = (
+        {key(category): float(position) for position, category in enumerate(categories)}
+        for key in (label_key, spelling_key)
+    )
+    found = {text: exact.get(label_key(text), loose.get(spelling_key(text), np.nan)) for text in set(labels)}
+    return np.array([found[text] for text in labels], dtype=float)
 
 
 def is_among(labels: np.ndarray, words: Iterable[str]) -> np.ndarray:
@@ -49,9 +54,9 @@ def is_among(labels: np.ndarray, words: Iterable[str]) -> np.ndarray:
 
 
 def categories_of(labels: np.ndarray) -> tuple[str, ...]:
-    """The distinct labels, with numbers in their own order. Spellings that differ in case are one."""
-    spellings = {label_key(text): text for text in sorted(set(labels) - {""}, reverse=True)}
-    texts = [spellings[key] for key in sorted(spellings)]
+    """The distinct labels, with numbers in their own order. Spellings of one label are one."""
+    spellings = {spelling_key(text): text for text in sorted(set(labels) - {""}, reverse=True)}
+    texts = sorted(spellings.values(), key=label_key)
     order = np.argsort(pd.to_numeric(np.array(texts, dtype=object), errors="coerce"), kind="stable")
     return tuple(texts[i] for i in order)
 
@@ -82,3 +87,9 @@ def label(cell: float | str) -> str:
 def label_key(text: str) -> str:
     """What is left of a label when its case, spacing and final full stop are set aside."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".") or text
+
+
+def spelling_key(text: str) -> str:
+    """The same for "CEM I 42.5", "CEMI 42,5" and "cem-i 42.5". What stands between two digits is kept."""
+    key = re.sub(r"(?<=\d),(?=\d)", ".", label_key(text))
+    return re.sub(r"(?<=[^\W\d_])[ _./-]+(?=\w)|(?<=\d)[ _./-]+(?=[^\W\d_])", "", key)

@@ -18,6 +18,7 @@ from pozzolan.learn.families import FAMILIES
 from pozzolan.learn.family import SIZE, Family, Settings
 from pozzolan.learn.member import Member, Predict
 from pozzolan.learn.training import Training
+from pozzolan.logs import silenced
 from pozzolan.recipe.paper import PaperModel, Pick, Sampling, Span
 from pozzolan.search.study import SAMPLERS
 
@@ -90,10 +91,10 @@ class _Judge:
 
 
 def _sample(search: Sampling, judge: _Judge, seed: int) -> list[Tried]:
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    study = optuna.create_study(
-        sampler=SAMPLERS[search.sampler](seed), directions=["minimize"] * (1 + search.pareto)
-    )
+    with silenced("optuna"):
+        study = optuna.create_study(
+            sampler=SAMPLERS[search.sampler](seed), directions=["minimize"] * (1 + search.pareto)
+        )
     space = {name: _distribution(span) for name, span in search.space.items()}
     tried = []
     for _ in range(search.trials):

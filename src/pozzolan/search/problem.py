@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from sklearn import config_context
@@ -22,6 +23,11 @@ class Problem:
     engineered: bool
     seed: int
     _prepared: dict[tuple[str, int], Training] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """What each row is held out with, and errs together with: by default its mix."""
+        return self.plan.splitting.groups(self.data, self.seed)
 
     def partition(self, name: str) -> Partition:
         return next(each for each in self.plan.partitions if each.name == name)

@@ -1,18 +1,17 @@
 """Stage 1: raw files to one table, with its schema, audit and folds."""
 
 import shutil
-from dataclasses import replace
-
-import numpy as np
 
 from pozzolan.data.compiling import Compiled
 from pozzolan.data.folds import plan_folds
 from pozzolan.data.inspection import in_brief
 from pozzolan.data.outliers import grubbs_outliers
+from pozzolan.data.splittings import choose_splitting
 from pozzolan.data.synthesis import require_sdv
 from pozzolan.data.writing import save_csv
 from pozzolan.learn.families import choose_families
 from pozzolan.stages.job import Job
+from pozzolan.stages.results import Folds
 
 
 def compile_stage(job: Job, compiled: Compiled) -> None:
@@ -24,15 +23,15 @@ def compile_stage(job: Job, compiled: Compiled) -> None:
     choose_families((*recipe.search.families, *recipe.search.pareto), classifies)
     if recipe.synthesis.rows:
         require_sdv()
-    if recipe.validation.protocol == "random_rows":
-        data = replace(data, mixes=np.random.default_rng(recipe.seed).permutation(len(data)))
-    plan = plan_folds(data, recipe.seed, recipe.validation.all_folds)
+    splitting = choose_splitting(data, recipe.validation.protocol)
+    plan = plan_folds(data, recipe.seed, recipe.validation.all_folds, splitting)
     if recipe.validation.drop_outliers and not classifies:
         plan = plan.without(data.y, grubbs_outliers)
 
     folder = job.results.fresh("compile")
     data.save(folder)
     plan.save(folder / "folds.csv")
+    Folds(splitting=splitting.name).save(folder / "folds.json")
     compiled.inspection.save(folder / "audit.json")
     readable = data.to_frame().assign(_mix=data.mixes.astype(str), _origin=data.origins)
     save_csv(readable, folder / "table.csv")

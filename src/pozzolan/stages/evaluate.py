@@ -5,9 +5,8 @@ import json
 import pandas as pd
 
 from pozzolan.assess.evaluation import Evaluation
-from pozzolan.assess.strictness import LEVELS
-from pozzolan.data.folds import Split, group_splits
-from pozzolan.data.mixes import find_mixes
+from pozzolan.data.folds import Split
+from pozzolan.data.splittings import further_splittings
 from pozzolan.data.writing import save_csv, to_csv
 from pozzolan.learn.storage import save_model
 from pozzolan.stages.job import Job
@@ -17,7 +16,7 @@ from pozzolan.validate.evaluation import evaluate
 
 def evaluate_stage(job: Job) -> None:
     results = job.results
-    job.listener.progress("Testing on unseen mixes")
+    job.listener.progress(f"Testing on {results.plan.splitting.label}")
     synthetic = {name: results.synthetic(name) for name in results.synthesis.rejected}
     level = job.recipe.intervals.confidence_level
     evaluated = evaluate(job.problem, results.tuning, job.workers, level, synthetic, _stricter_splits(job))
@@ -43,16 +42,13 @@ def evaluate_stage(job: Job) -> None:
 
 
 def _stricter_splits(job: Job) -> dict[str, list[Split]]:
-    data, groups = job.results.data, {}
-    if len(set(data.sources)) > 1:
-        groups["new_source"] = data.sources
-    if job.recipe.validation.protocol == "random_rows":
-        groups["unseen_mix"] = find_mixes(data.schema, data.X)
-    splits = {name: group_splits(data, labels, job.recipe.seed) for name, labels in groups.items()}
-    for name in (name for name in splits if not splits[name]):
-        job.listener.note(
-            f"The error on {LEVELS[name]} is not measured: too little would be left to train on."
-        )
+    data, splits = job.results.data, {}
+    for splitting in further_splittings(data, job.results.plan.splitting):
+        splits[splitting.name] = splitting.splits(data, job.recipe.seed)
+        if not splits[splitting.name]:
+            job.listener.note(
+                f"The error on {splitting.label} is not measured: too little would be left to train on."
+            )
     return splits
 
 
@@ -76,7 +72,7 @@ def _log(job: Job, evaluation: Evaluation) -> None:
     metrics = evaluation.metrics | {"evaluation_seconds": evaluation.seconds}
     if quality := job.results.synthesis.quality:
         metrics |= {f"synthetic_{name}": value for name, value in quality.scores.items()}
-    job.run.log(metrics, tags={"winner": evaluation.winner})
+    job.run.log(metrics, tags={"winner": evaluation.winner, "protocol": evaluation.tested_on})
     job.run.log_files(job.results.folder / "evaluate", "evaluation")
     for entry in evaluation.leaderboard:
         if entry.family in job.results.runs.studies:

@@ -10,12 +10,19 @@ from pozzolan.assess.shapley import Explanation
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.folds import Plan
 from pozzolan.data.inspection import Inspection
+from pozzolan.data.splittings import SPLITTINGS
 from pozzolan.data.synthesis import Quality
 from pozzolan.recipe import Recipe
 from pozzolan.record import Record
 from pozzolan.search.tuning import Tuning
 
 WINNER = "winner"
+
+
+class Folds(Record):
+    """The name of the way in which the rows of folds.csv were split."""
+
+    splitting: str
 
 
 class RunIds(Record):
@@ -67,7 +74,9 @@ class Results:
 
     @cached_property
     def plan(self) -> Plan:
-        return Plan.load(self.folder / "compile" / "folds.csv")
+        path = self.folder / "compile" / "folds.json"  # which versions stored by 0.1.0 lack
+        name = Folds.load(path).splitting if path.exists() else self.provenance.recipe.validation.protocol
+        return Plan.load(path.with_suffix(".csv"), SPLITTINGS[name])
 
     @cached_property
     def inspection(self) -> Inspection:

@@ -71,14 +71,14 @@ def evaluate(
     folds = [wait() for wait in testing]
     members = refitting() if has_all_rows else folds[-1].members
 
-    held_out = _pool(data, folds)
+    held_out = _pool(problem, folds)
     test, distances = data.take(held_out.rows), np.concatenate([fold.distances for fold in folds])
     by_name = {
         name: np.concatenate([fold.by_name[name] for fold in folds])
         for name in selection.cv
         if all(name in fold.by_name for fold in folds)
     }
-    residuals = tested = Residuals(test.y, held_out.predicted, distances, test.mixes)
+    residuals = tested = Residuals(test.y, held_out.predicted, distances, held_out.mixes)
     if not has_all_rows and folds[-1].calibration:
         residuals = Residuals.pool([tested, folds[-1].calibration])
     served = {name: member for name, member in serving().items() if name in selection.weights()}
@@ -87,12 +87,13 @@ def evaluate(
     seen = data.take(plan.served.train)
     by_diet = {each: np.concatenate([fold.by_diet[each] for fold in folds]) for each in folds[0].by_diet}
     evaluation = Evaluation(
+        tested_on=plan.splitting.name,
         winner=selection.winner,
         weights=selection.weights(),
         test=score(test.y, held_out.predicted),
-        test_intervals=score_intervals(test.y, held_out.predicted, test.mixes),
+        test_intervals=score_intervals(test.y, held_out.predicted, held_out.mixes),
         baseline=score(test.y, held_out.baseline),
-        leaderboard=_leaderboard(selection, members, seen, test, by_name, folds),
+        leaderboard=_leaderboard(selection, members, seen, held_out, by_name, folds),
         training_rows=len(seen),
         held_out=held_out,
         confidence_level=confidence_level,
@@ -111,14 +112,14 @@ def evaluate(
     return Evaluated(evaluation, model, by_family)
 
 
-def _pool(data: Dataset, folds: Sequence[OuterFold]) -> HeldOut:
-    rows = np.concatenate([fold.rows for fold in folds])
+def _pool(problem: Problem, folds: Sequence[OuterFold]) -> HeldOut:
+    data, rows = problem.data, np.concatenate([fold.rows for fold in folds])
     bounds = [fold.intervals.around(fold.predicted, fold.distances) for fold in folds if fold.intervals]
     lower, upper = np.concatenate(bounds, axis=1) if bounds else (None, None)
     return HeldOut(
         target=data.schema.target,
         rows=rows,
-        mixes=data.mixes[rows],
+        mixes=problem.groups[rows],
         measured=data.y[rows],
         predicted=np.concatenate([fold.predicted for fold in folds]),
         baseline=np.concatenate([fold.baseline for fold in folds]),
@@ -132,7 +133,7 @@ def _leaderboard(
     selection: Selection,
     members: dict[str, Member],
     train: Dataset,
-    test: Dataset,
+    held_out: HeldOut,
     by_name: dict[str, np.ndarray],
     folds: Sequence[OuterFold],
 ) -> tuple[Entry, ...]:
@@ -147,8 +148,8 @@ def _leaderboard(
                 settings=candidate.final_settings if candidate else weights,
                 train=score(train.y, predictor(members, weights)(train.X)),
                 cv=selection.cv[name],
-                test=score(test.y, predicted),
-                test_intervals=score_intervals(test.y, predicted, test.mixes),
+                test=score(held_out.measured, predicted),
+                test_intervals=score_intervals(held_out.measured, predicted, held_out.mixes),
                 faults=pd.DataFrame([fold.faults[name] for fold in folds]).mean().to_dict(),
             )
         )

@@ -68,14 +68,18 @@ class Fitter:
 
     def calibration(self) -> Callable[[], Residuals]:
         """Errors on a fresh split of the training rows. Those of the folds that chose it run small."""
-        rows = self.partition.train
-        folds = deal(self.problem.data.take(rows), FOLDS, self.problem.seed + 1)
-        return self.residuals([(rows[fit], rows[held]) for fit, held in splits(folds)])
+        problem, rows = self.problem, self.partition.train
+        folds = deal(problem.data.take(rows), FOLDS, problem.seed + 1, problem.groups[rows])
+        return self.residuals([(rows[fit], rows[held]) for fit, held in splits(folds)], problem.groups)
 
-    def residuals(self, folds: Sequence[Split]) -> Callable[[], Residuals]:
-        pending = [self.predictions(split) for split in folds]
-        return lambda: Residuals.pool(list(map(self._residuals, folds, pending)))
+    def residuals(self, folds: Sequence[Split], groups: np.ndarray | None = None) -> Callable[[], Residuals]:
+        """`groups` are the rows that err together, by default the mixes."""
+        data, pending = self.problem.data, [self.predictions(split) for split in folds]
+        together = data.mixes if groups is None else groups
 
-    def _residuals(self, split: Split, wait: Callable[[], np.ndarray]) -> Residuals:
-        train, test = map(self.problem.data.take, split)
-        return Residuals(test.y, wait(), Domain.fit(train).nearest(test.X)[0], test.mixes)
+        def of_fold(split: Split, wait: Callable[[], np.ndarray]) -> Residuals:
+            fit, held = split
+            distances, _ = Domain.fit(data.take(fit)).nearest(data.X[held])
+            return Residuals(data.y[held], wait(), distances, together[held])
+
+        return lambda: Residuals.pool(list(map(of_fold, folds, pending)))

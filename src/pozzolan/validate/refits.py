@@ -7,8 +7,7 @@ import numpy as np
 
 from pozzolan.assess.evaluation import StricterTest, stricter_test
 from pozzolan.assess.metrics import loss_among
-from pozzolan.assess.strictness import new_base_splits, random_row_splits
-from pozzolan.data.mixes import find_mixes
+from pozzolan.data.splittings import BY_BASE, BY_ROW
 from pozzolan.learn.blend import predictor
 from pozzolan.learn.families import FAMILIES
 from pozzolan.learn.member import Member
@@ -34,11 +33,9 @@ def held_out_by_family(fitters: list[Fitter], names: list[str]) -> Callable[[], 
 
 
 def further_levels(fitter: Fitter, protocol: str) -> Callable[[], dict[str, StricterTest]]:
+    """The ways of splitting that only a report shows, but for the `protocol` that was tested."""
     data, seed = fitter.problem.data, fitter.problem.seed
-    if protocol == "random_rows":  # whose table has each row as a mix of its own
-        levels = {"new_base": new_base_splits(replace(data, mixes=find_mixes(data.schema, data.X)), seed)}
-    else:
-        levels = {"random_rows": random_row_splits(data, seed), "new_base": new_base_splits(data, seed)}
+    levels = {each.name: each.splits(data, seed) for each in (BY_ROW, BY_BASE) if each.name != protocol}
     pending = {name: fitter.residuals(splits) for name, splits in levels.items() if splits}
     return lambda: {name: stricter_test(wait()) for name, wait in pending.items()}
 

@@ -6,19 +6,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pozzolan.assess.strictness import LEVELS
+from pozzolan.data.splittings import SPLITTINGS
 from pozzolan.present.charts import interval_rows, name_rows, panels, row_figure
 from pozzolan.present.labels import family_name, number
 from pozzolan.present.report import classes, errors
 from pozzolan.present.report.evidence import Evidence, Exhibit
 from pozzolan.present.style import series, styled
-
-HELD_TOGETHER = {
-    "random_rows": "single rows, so that the same mix at another age may be trained on",
-    "unseen_mix": "every row of a mix",
-    "new_base": "every mix with the same binders, water and aggregates",
-    "new_source": "every row from one source",
-}
 
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
@@ -62,13 +55,13 @@ def strictness(evidence: Evidence) -> pd.DataFrame:
     rows, (loss, *others) = [], evidence.evaluation.test
     for name, level in evidence.levels.items():
         low, high = level.intervals[loss]
-        is_test = name == evidence.recipe.validation.protocol
+        is_test = name == evidence.splitting.name
         method = "The test, unseen by the search." if is_test else "The winner's settings, refitted by fold."
         rows.append(
-            {"Held out": LEVELS[name].capitalize(), evidence.metric_label(loss): level.scores[loss]}
+            {"Held out": SPLITTINGS[name].label.capitalize(), evidence.metric_label(loss): level.scores[loss]}
             | {"95% from": low, "95% to": high}
             | {evidence.metric_label(other): level.scores.get(other) for other in others[:2]}
-            | {"Method": f"{method} Holds out {HELD_TOGETHER[name]}."}
+            | {"Method": f"{method} Holds out {SPLITTINGS[name].holds_out}."}
         )
     return pd.DataFrame(rows)
 

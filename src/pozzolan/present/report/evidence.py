@@ -12,10 +12,11 @@ from pozzolan.assess.effects import varying
 from pozzolan.assess.evaluation import Evaluation, StricterTest
 from pozzolan.assess.metrics import IN_THE_TARGETS_UNIT, LABELS
 from pozzolan.assess.shapley import Explanation
-from pozzolan.assess.strictness import LEVELS
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.folds import Splitting
 from pozzolan.data.inspection import Inspection
 from pozzolan.data.schema import Schema
+from pozzolan.data.splittings import SPLITTINGS
 from pozzolan.data.synthesis import Quality
 from pozzolan.learn.member import Member
 from pozzolan.learn.model import Model
@@ -68,16 +69,20 @@ class Evidence:
         return self.data.schema
 
     @property
+    def splitting(self) -> Splitting:
+        return SPLITTINGS[self.evaluation.tested_on or self.recipe.validation.protocol]
+
+    @property
     def tested_on(self) -> str:
-        return LEVELS[self.recipe.validation.protocol]
+        return self.splitting.label
 
     @cached_property
     def levels(self) -> dict[str, StricterTest]:
         """The winner's scores at each level of strictness that applies, the most lenient first."""
         evaluation = self.evaluation
         own = StricterTest(scores=evaluation.test, intervals=evaluation.test_intervals, covered=None)
-        found = self.refitted() | evaluation.stricter | {self.recipe.validation.protocol: own}
-        return {name: found[name] for name in LEVELS if name in found}
+        found = self.refitted() | evaluation.stricter | {self.splitting.name: own}
+        return {name: found[name] for name in SPLITTINGS if name in found}
 
     @cached_property
     def explanation(self) -> Explanation:

@@ -18,7 +18,7 @@ def methods(evidence: Evidence) -> str:
 
 def _data(evidence: Evidence) -> Iterator[str]:
     data, target, validation = evidence.data, evidence.schema.target, evidence.recipe.validation
-    is_leaky = validation.protocol == "random_rows"
+    is_leaky = evidence.splitting.is_leaky
     what = f"the class of {name_of(target)}" if target.classes else with_unit(name_of(target), target)
     yield (
         f"A model of {what} was built from {len(data):,} rows"
@@ -33,13 +33,15 @@ def _data(evidence: Evidence) -> Iterator[str]:
         yield f"Rows left out beforehand as impossible: {excluded:,}."
     if validation.drop_outliers and not target.classes:
         yield "Outliers by Grubbs' test at 5% were removed from the training rows only."
-    yield (
-        "Rows were split at random, so that a mix may be in both the training and the test rows."
-        if is_leaky
-        else "Rows that differ only in age or test conditions were one mix, and every split kept mixes whole."
-    )
-    if not is_leaky and (label := evidence.recipe.data.mix):
-        yield f"Rows with the same '{label}' were one mix too."
+    if is_leaky:
+        yield "Rows were split at random, so that a mix may be in both the training and the test rows."
+    else:
+        yield (
+            "Rows with the same amounts and materials, and batches of one design, were one mix, and every "
+            f"split kept {evidence.splitting.units} whole."
+        )
+    if not is_leaky and (label := evidence.schema.mix_column):
+        yield f"The labels in '{label}' joined rows too."
     if len(evidence.tuning.selections) > 1:
         yield (
             f"Each of {FOLDS} outer folds was held out in turn from a search of its own, and a last search "
@@ -89,8 +91,10 @@ def _test(evidence: Evidence) -> Iterator[str]:
         for name, value in list(evaluation.test.items())[:3]
         if (span := evaluation.test_intervals.get(name))
     ]
-    unit = "rows" if evidence.recipe.validation.protocol == "random_rows" else "mixes"
-    yield f"The held-out rows gave {listed(scores)}, with 95% bootstrap intervals over {unit}."
+    yield (
+        f"The held-out rows, of {evidence.tested_on}, gave {listed(scores)}, with 95% bootstrap intervals "
+        f"over {evidence.splitting.units}."
+    )
     if evaluation.coverage:
         yield (
             f"Conformal {100 * evaluation.confidence_level:g}% prediction intervals covered "

@@ -7,8 +7,8 @@ import pandas as pd
 
 from pozzolan.assess.gates import fails_against_baseline
 from pozzolan.assess.metrics import LABELS
-from pozzolan.assess.strictness import LEVELS
 from pozzolan.data.schema import Column
+from pozzolan.data.splittings import BY_BATCH, BY_MIX
 from pozzolan.present.labels import amount, before_numbers, names_of, number, unit_of
 from pozzolan.present.report.data import fate
 from pozzolan.present.report.evidence import Evidence
@@ -42,15 +42,21 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
             return f"was right for {value:.0%} of the rows (95% interval {low:.0%} to {high:.0%})"
         return f"was off by {amount(value, target)} on average (95% interval {number(low)} to {number(high)})"
 
-    if evidence.recipe.validation.protocol == "random_rows":
-        if "unseen_mix" in evidence.levels:
-            yield f"With whole mixes held out, its settings gave a model that {verdict('unseen_mix')}."
+    tested = evidence.splitting
+    if tested == BY_MIX:
+        yield f"On {len(set(held_out.mixes)):,} mixes that it had never seen, it {verdict(tested.name)}."
+    elif BY_MIX.name in evidence.levels:
+        yield f"With whole mixes held out, its settings gave a model that {verdict(BY_MIX.name)}."
+    if BY_BATCH.name in evidence.levels:
         yield (
-            f"It was tuned and tested on random rows, where it {verdict('random_rows')}. That is leaky: "
+            f"The table repeats its designs. On a new batch of a known design, it {verdict(BY_BATCH.name)}. "
+            f"The figures that follow are for {tested.label}."
+        )
+    if tested.is_leaky:
+        yield (
+            f"It was tuned and tested on random rows, where it {verdict(tested.name)}. That is leaky: "
             "it had seen many of those mixes at other ages, and most scores below flatter it in the same way."
         )
-    else:
-        yield f"On {len(set(held_out.mixes)):,} mixes that it had never seen, it {verdict('unseen_mix')}."
     guess = evaluation.baseline[metric]
     if target.classes:
         yield f"Always naming the commonest class is right for {guess:.0%}."
@@ -66,7 +72,7 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
     if "new_base" in evidence.levels:
         yield f"On a new base concrete of binders, water and aggregates, it {verdict('new_base')}."
     if "new_source" in evidence.levels:
-        yield f"On {LEVELS['new_source']}, which is what another laboratory is, it {verdict('new_source')}."
+        yield f"On a new source, which is what another laboratory is, it {verdict('new_source')}."
     if failure := fails_against_baseline(held_out):
         yield f"Do not rely on it: {failure}."
 
