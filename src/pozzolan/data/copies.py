@@ -87,7 +87,11 @@ def _rounded(columns: Sequence[Column], amounts: np.ndarray, step: float) -> np.
     may_be_rounded = bulk | [is_mass(column) or not column.role for column in columns]
     slack = np.where(may_be_rounded & (amounts[copies] % step == 0), half, 0.05 * amounts[copies])
     agrees = (abs(amounts[originals] - amounts[copies]) <= slack).all(axis=1)
-    # One or two uneven amounts may be a small step from a round control mix, unless such copies are common.
+    # A step from a round control mix is followed by another step of the same size.
+    further = 2 * amounts[originals] - amounts[copies]
+    gaps = KDTree(amounts).query(further, p=np.inf, distance_upper_bound=half)[0]
+    agrees &= gaps >= abs(further - amounts[originals]).max(axis=1) / 2
+    # With only one or two uneven amounts the likeness may be chance, unless such copies are common.
     is_sure = agrees & (uneven[originals] >= FEWEST_AMOUNTS)
     linked = agrees if len(np.unique(copies[is_sure])) >= 3 else is_sure
     return components(count, originals[linked], copies[linked])

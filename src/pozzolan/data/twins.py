@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from pozzolan.data.clusters import number_rows
 
 # Twins leak when they cut the table's error to these shares. Simulated repeats cut it to 0.1 to 0.5, and the
-# near steps of real series to 0.9 or more. Under unknown headers, the ages of real mixes cut it to 0.8 or 0.9.
+# near steps of real series to 0.9 or more. Real mixes' ages under unknown headers cut it to 0.8 or 0.9.
 LEAKS, LEAKS_UNNAMED = 0.85, 0.93
 REPEATS = 0.5  # the share of their own error that is left to twins which are the same concrete
 MOST_ROWS, MOST_PER_GROUP = 600, 24  # enough to see a leak, in a few hundredths of a second
