@@ -12,13 +12,11 @@ from pozzolan.errors import PozzolanError
 from pozzolan.recipe import Recipe, read_recipe
 from pozzolan.settings import given, read_yaml
 from pozzolan.stages.compile import compile_stage
-from pozzolan.stages.evaluate import evaluate_stage
 from pozzolan.stages.job import Job, open_workers
 from pozzolan.stages.listener import Listener
+from pozzolan.stages.pipeline import run_until
 from pozzolan.stages.reproduce import Reproduction, check_recipe, paper_of, reproduce_stage
 from pozzolan.stages.results import Results
-from pozzolan.stages.synthesize import synthesize_stage
-from pozzolan.stages.tune import tune_stage
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.workspace import Workspace
@@ -49,8 +47,7 @@ def reproduce(
         job = Job(recipe, Workspace(), Results(folder), workers, listener or Listener())
         compile_stage(job, compiled)
         with job.turn():
-            for stage in (synthesize_stage, tune_stage, evaluate_stage):
-                stage(job)
+            run_until(job, "evaluate")
             return reproduce_stage(job)
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from pozzolan.cli import options as o
+from pozzolan.cli.predict import Columns
 
 app = Typer()
 
@@ -18,13 +19,12 @@ def report(
     ] = None,
     force: o.Force = False,
 ) -> None:
-    """Write a model's HTML report, with its figures and tables as files."""
+    """Write a model's report as HTML, Word and LaTeX, with its figures and tables as files."""
+    from pozzolan.api.report import report
     from pozzolan.cli.progress import progress_bars
-    from pozzolan.stages.report import report
-    from pozzolan.tracking.workspace import Workspace
 
     with progress_bars() as listener:
-        page = report(name, Workspace(), output, listener, force)
+        page = report(name, output, force=force, listener=listener)
     print(page)
 
 
@@ -35,12 +35,14 @@ def explain(
     output: o.Output = None,
     force: o.Force = False,
     plots: Annotated[int, Option(min=0, metavar="N", help="Draw waterfalls for the first N rows.")] = 50,
+    columns: Columns = None,
+    units: o.Units = None,
     sheet: o.Sheet = None,
     decimal: o.Decimal = None,
 ) -> None:
     """Give each row's SHAP values as CSV, and draw its waterfall plot."""
     from pozzolan.api.explain import explain_table, save_waterfalls
-    from pozzolan.api.predict import load
+    from pozzolan.api.predict import load, match_table
     from pozzolan.cli.console import note
     from pozzolan.cli.files import read_aloud, write_csv
     from pozzolan.cli.progress import progress_bars
@@ -50,6 +52,7 @@ def explain(
     table = read_aloud(file, sheet, decimal)
     loaded = load(model)
     with progress_bars() as listener:
+        table = match_table(loaded, table, listener, o.assignments(columns), o.assignments(units))
         explained = explain_table(loaded, table, listener)
     write_csv(explained.table, output, never=file, force=force)
     if drawn := explained.rows[:plots]:
