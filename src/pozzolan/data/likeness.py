@@ -24,13 +24,14 @@ def pair_by_meaning(columns: Sequence[Column], headers: Mapping[str, Meaning]) -
     Several headers for one column are equally like it. A header that fits two columns waits until one of
     them is taken: beside "Sand", "FA" is fly ash.
     """
-    fits = {(c.name, h): _likeness(c, h, meaning) for c in columns for h, meaning in headers.items()}
+    own = {c.name: replace(read_header(c.name, c.unit), role=c.role) for c in columns}
+    fits = {(c.name, h): _likeness(c, own[c.name], h, headers[h]) for c in columns for h in headers}
     fits = {pair: level for pair, level in fits.items() if level}
     pairs: dict[str, list[str]] = {}
     while surest := _surest(fits):
-        name, found = surest
-        pairs[name] = found
-        fits = {(c, h): level for (c, h), level in fits.items() if c != name and h not in found}
+        pairs |= surest
+        taken = {header for found in surest.values() for header in found}
+        fits = {(c, h): level for (c, h), level in fits.items() if c not in surest and h not in taken}
     return pairs
 
 
@@ -68,19 +69,21 @@ def numbers_in(header: str) -> list[str]:
     return re.findall(r"\d+", split_unit(header)[0])
 
 
-def _surest(fits: Mapping[tuple[str, str], float]) -> tuple[str, list[str]] | None:
+def _surest(fits: Mapping[tuple[str, str], float]) -> dict[str, list[str]]:
+    """The closest pairs whose header fits no other column as well."""
+    pairs: dict[str, list[str]] = {}
     for level in sorted(set(fits.values()), reverse=True):
         rivals = Counter(header for (_, header), found in fits.items() if found >= level)
         for (name, header), found in fits.items():
             if found == level and rivals[header] == 1:
-                alike = [h for (c, h), other in fits.items() if c == name and other == level]
-                return name, [each for each in alike if rivals[each] == 1]
-    return None
+                pairs.setdefault(name, []).append(header)
+        if pairs:
+            break
+    return pairs
 
 
-def _likeness(column: Column, header: str, theirs: Meaning) -> float:
+def _likeness(column: Column, ours: Meaning, header: str, theirs: Meaning) -> float:
     """How surely a header is the column, from 0 for not at all."""
-    ours = replace(read_header(column.name, column.unit), role=column.role)
     if ours.has("recycled") != theirs.has("recycled") or _divide_differently(column, header):
         return 0
     is_reworded = bool(ours.tags) and ours.tags == theirs.tags and not ours.has("unknown", "abbreviated")
@@ -96,11 +99,13 @@ def _likeness(column: Column, header: str, theirs: Meaning) -> float:
         )
         is_same_kind = ours.kinds == theirs.kinds and (bool(ours.kinds) or ours.role in CONDITIONS)
         level = int(is_shorter and is_same_kind and ours.role == theirs.role)
+    if not level:
+        return 0
     is_numbered_alike = numbers_in(header) == numbers_in(column.name) != []
     is_in_other_terms = (quantity(theirs.unit) in ("share", "dose")) != (
         quantity(ours.unit) in ("share", "dose")
     )
-    return level and level + 0.5 * is_numbered_alike - 0.25 * is_in_other_terms
+    return level + 0.5 * is_numbered_alike - 0.25 * is_in_other_terms
 
 
 def _by_role(ours: Meaning, header: str, theirs: Meaning) -> int:
