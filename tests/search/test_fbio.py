@@ -173,7 +173,7 @@ def test_spends_no_move_on_a_point_already_tried_and_outlasts_a_small_grid():
 
 def test_refuses_several_objectives_and_a_tiny_population():
     study = optuna.create_study(sampler=FBIOSampler(), directions=["minimize", "minimize"])
-    with pytest.raises(ValueError, match="multi-objective optimization, FBIOSampler cannot be used"):
+    with pytest.raises(ValueError, match="cannot be used for multi-objective"):
         study.ask(SPACE)
     with pytest.raises(PozzolanError, match="population_size is 3, but must be at least 4"):
         FBIOSampler(population_size=3)
