@@ -109,6 +109,8 @@ def _tags(stem: str, unit: str | None, is_aged: bool) -> frozenset[str]:
         return frozenset({"unknown"})  # "CS (%)" is copper slag or coconut shell
     tags = {tag for concept in found for tag in (concept, concept.partition(".")[0])}
     tags = {"result"} if tags == {"weight"} else tags - {"weight"}
+    if "result.air" in tags and not tags.isdisjoint(("curing", "condition")):
+        tags -= {"result", "result.air"}  # the air around the concrete, not the air in it
     if any("|" in concept for concept in found):
         tags.add("abbreviated")
     if re.search(r"\w\s*[/:]\s*[^\W\d]", stem) and not tags & {"source", "identifier", "condition"}:

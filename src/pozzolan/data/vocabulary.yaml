@@ -102,10 +102,11 @@ type: type, kind, class, tipo, classe, clase, typ, art, sorte, türü, tipi, т�
 property: >-
   gravity, sg, blaine, surface, moisture, abrasion, crushing index, crushing value, aspect, ph, loi, purity,
   activity, yield strength, brand, supplier, material source, source material, origin, parent, solids, equivalent, oxide,
-  cao, sio2, al2o3, fe2o3, mgo, so3, na2o, k2o, molarity, concentration, mixing, delay, rest, umidade do,
+  cao, sio2, al2o3, fe2o3, mgo, so3, na2o, k2o, si al, ca si, ca al, na al, na si,
+  molarity, concentration, mixing, delay, rest, umidade do,
   активность, 含泥量, 含水率, 比表面积, 比重, 压碎
 property.size: >-
-  size, dmax, smax, nms, nmas, msa, dimension, tamanho, dimensão, tamaño, taille, größtkorn, größe, boyut,
+  size, d10, d50, d90, dmax, smax, nms, nmas, msa, dimension, tamanho, dimensão, tamaño, taille, größtkorn, größe, boyut,
   размер, крупность, 粒径, 尺寸, 寸法, 치수, اندازه, مقاس
 property.length: length, lf, comprimento, longitud, longueur, länge, lunghezza, uzunlu, длина, 长度, 長さ, 길이, طول
 property.diameter: diameter, dia, df, diâmetro, diamètre, durchmesser, çap, çapı, диаметр, 直径, 직경, قطر

@@ -79,3 +79,8 @@ def test_with_no_recipe_a_measurement_between_results_is_one_too():
 def test_soundings_are_inputs_only_in_a_table_of_nothing_else():
     frame = TABLE[[STRENGTH]].assign(UPV=OUTCOMES["Vp (m/s)"], Diameter=100)
     assert "UPV" in roles(compiled(frame)) and "UPV" in ignored(compiled(frame.assign(Porosity=NOISE + 9)))
+
+
+def test_a_rounded_result_is_known_by_its_company():
+    frame = TABLE.assign(us1=np.resize(np.arange(25, 500, 25), 60), us2=(5 + NOISE).round(2))
+    assert set(doubted(compiled(frame))) == {"us1", "us2"}

@@ -76,3 +76,9 @@ def test_an_error_in_an_amount_is_missing_and_a_blank_is_none():
 
 def test_the_usual_ages_are_the_age_under_any_header():
     assert roles(compiled(mixes().rename(columns={AGE: "CD"})))["CD"] == "age"
+
+
+def test_of_two_times_the_one_with_28_days_is_the_age():
+    frame = mixes().rename(columns={AGE: "Test day"})
+    frame.insert(0, "Curing time", np.repeat([24, 48], 45))
+    assert [roles(compiled(frame))[name] for name in ("Curing time", "Test day")] == ["condition", "age"]

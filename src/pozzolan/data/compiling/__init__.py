@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from pozzolan.data.catalogue import locate_file
 from pozzolan.data.compiling.after_casting import KNOWN_BEFORE, SUSPICIONS
 from pozzolan.data.compiling.audit import Flag, audit
-from pozzolan.data.compiling.columns import read_input, read_target
+from pozzolan.data.compiling.columns import HAS_WORDS, read_input, read_target, stray_words
 from pozzolan.data.compiling.decisions import written_out
 from pozzolan.data.compiling.filtering import filter_rows
 from pozzolan.data.compiling.ignoring import reasons_to_ignore
@@ -74,7 +75,10 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     mix_column, doubted_codes = (sheet.find(spec.mix), None) if spec.mix else find_mix_codes(sheet, spec)
     if mix_column and not spec.mix:
         ignored[mix_column] = "labels the mixes"
-    inputs, X, notes = _read_inputs(sheet, ignored, spec)
+    names = [name for name in sheet.meanings if name not in ignored and name != sheet.target]
+    worded = {name: words for name in names if (words := stray_words(sheet, name, spec))}
+    spec = spec.replace(missing_words=tuple(dict.fromkeys(chain(spec.missing_words, *worded.values()))))
+    inputs, X, notes = _read_inputs(sheet, names, ignored, spec)
     labels = sheet.labels(mix_column)
     schema = Schema(
         inputs=inputs,
@@ -109,7 +113,9 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
         findings=tuple(findings),
         notes=(*sheet.notes, *notes),
         source=source,
-        doubts=put_questions(_open_questions(sheet, ignored, doubted_codes, spec)),
+        doubts=put_questions(
+            [*_open_questions(sheet, ignored, doubted_codes, spec), *((name, HAS_WORDS) for name in worded)]
+        ),
     )
     return Compiled(data.take(kept), inspection, written_out(spec, files, schema, inspection))
 
@@ -153,9 +159,8 @@ def _check_names(whole: Sheet, files: list[Sheet], spec: DataSpec) -> None:
 
 
 def _read_inputs(
-    sheet: Sheet, ignored: dict[str, str], spec: DataSpec
+    sheet: Sheet, names: list[str], ignored: dict[str, str], spec: DataSpec
 ) -> tuple[tuple[Column, ...], np.ndarray, list[str]]:
-    names = [name for name in sheet.meanings if name not in ignored and name != sheet.target]
     if not names:
         raise PozzolanError(
             f"{sheet.name} has no column to predict {sheet.target!r} from."

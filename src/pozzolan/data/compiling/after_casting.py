@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.compiling.patterns import (
+    FEW_LEVELS,
     MOST,
     amounts_in,
     counts_specimens,
@@ -19,6 +20,7 @@ from pozzolan.data.compiling.patterns import (
     looks_chosen,
     numbers_in,
     share_varying,
+    unnumbered,
 )
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.derived import find_formula
@@ -50,8 +52,13 @@ def known_after_casting(sheet: Sheet, y: np.ndarray, names: Iterable[str]) -> di
     if len(y) < FEWEST_ROWS:
         return {}
     evidence = _Evidence(sheet, y)
-    open_to_doubt = (name for name in names if sheet.meanings[name].role in (None, Role.CONDITION))
-    return {name: reason for name in open_to_doubt if (reason := evidence.against(name))}
+    names = [name for name in names if sheet.meanings[name].role in (None, Role.CONDITION)]
+    found = {name: reason for name in names if (reason := evidence.against(name))}
+    # Results that were copied from papers repeat and are rounded, but they keep their company.
+    for name in names:
+        if name not in found and evidence.keeps_company(name, found):
+            found[name] = AMONG_RESULTS
+    return found
 
 
 class _Evidence:
@@ -94,6 +101,16 @@ class _Evidence:
             return None
         return None if self._is_derived(name) else reason
 
+    def keeps_company(self, name: str, suspects: Iterable[str]) -> bool:
+        """Whether an unexplained column of many values stands beside outcomes, or in a set with them."""
+        meaning, values = self.sheet.meanings[name], numbers_in(self.sheet, name)
+        if meaning.role or meaning.tags - {"unknown"} or len(np.unique(values[values > 0])) <= FEW_LEVELS:
+            return False
+        if not has_recipe(self.sheet) or quantity(meaning.unit) == "content" or self._may_be_ingredient(name):
+            return False
+        is_in_set = unnumbered(name) in map(unnumbered, suspects)
+        return (is_in_set or self._is_among_results(name, suspects)) and not self._is_derived(name)
+
     def _may_be_ingredient(self, name: str) -> bool:
         """It is called a dosage, or some mixes have none, or it makes up the mass or is among the amounts."""
         meaning, values = self.sheet.meanings[name], numbers_in(self.sheet, name)
@@ -104,14 +121,23 @@ class _Evidence:
         if share_varying(values, self.recipes) > MOST or not self._has_room(name):
             return False
         order = list(self.sheet.meanings)
-        is_among = order.index(self.amounts[0]) < order.index(name) < order.index(self.amounts[-1])
+        # The recipe runs on to the age, except for a column that is new in nearly every row.
+        is_ever_new = len(np.unique(values)) > MOST * len(values)
+        end = max(map(order.index, self.amounts + ([] if is_ever_new else self.sheet.having(Role.AGE))))
+        is_among = order.index(self.amounts[0]) < order.index(name) < end and not self._follows_result(name)
         is_bulk = meaning.unit != "%" and np.nanmedian(values) > 100
         return is_among or (is_bulk and self._mass < LIGHTEST and not self._has_both_aggregates)
 
-    def _is_among_results(self, name: str) -> bool:
+    def _follows_result(self, name: str) -> bool:
+        """Whether some result stands between the amounts and the column."""
+        order = list(self.sheet.meanings)
+        between = order[order.index(self.amounts[-1]) : order.index(name)]
+        return not {self.sheet.target, *self.sheet.having(Role.RESULT)}.isdisjoint(between)
+
+    def _is_among_results(self, name: str, suspects: Iterable[str] = ()) -> bool:
         """Whether the column stands between results, or after the last, with the inputs further left."""
         names, at = list(self.sheet.meanings), list(self.sheet.meanings).index(name)
-        results = {self.sheet.target, *self.sheet.having(Role.RESULT)}
+        results = {self.sheet.target, *self.sheet.having(Role.RESULT), *suspects}
         inputs = set(names) - results - set(self.sheet.having(Role.IDENTIFIER, Role.SOURCE))
         is_enclosed = names[at - 1] in results and set(names[at + 1 : at + 2]) <= results
         return is_enclosed and len(inputs.intersection(names[:at])) > 1
@@ -141,7 +167,8 @@ class _Evidence:
         """Whether the labels are bands of the target, or name strengths that follow it as no design could."""
         labels = pd.Series(self.sheet.labels(name)).replace("", None)
         levels = labels.nunique()
-        if levels < 2 or share_varying(labels.to_numpy(), self.tests) > MOST:
+        is_rare_ingredient = (labels == "0").mean() > MOST
+        if levels < 2 or is_rare_ingredient or share_varying(labels.to_numpy(), self.tests) > MOST:
             return False
         named = labels.map({text: _first_number(text) for text in labels.dropna().unique()}).to_numpy(float)
         if levels >= 4 and np.isfinite(named).any() and not self.sheet.meanings[name].has(*MATERIALS):

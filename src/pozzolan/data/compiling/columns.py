@@ -5,6 +5,7 @@ import pandas as pd
 
 from pozzolan.data.compiling.patterns import FEW_LEVELS
 from pozzolan.data.compiling.sheet import Sheet
+from pozzolan.data.doubts import Question
 from pozzolan.data.meaning import Meaning, read_header
 from pozzolan.data.schema import (
     AGGREGATES,
@@ -34,6 +35,11 @@ MISSING_CODES = (-1, -9, -99, -999, -9999)
 MOST_CATEGORIES = 60
 MOST_CLASSES = 50
 
+HAS_WORDS = Question(
+    "Is {} a set of labels? It has words among its numbers, which are taken as missing. If it is:",
+    "--category",
+)
+
 
 def read_input(sheet: Sheet, name: str, spec: DataSpec) -> tuple[Column, np.ndarray]:
     """A column's description, and its values, with NaN where they are missing."""
@@ -54,6 +60,19 @@ def read_input(sheet: Sheet, name: str, spec: DataSpec) -> tuple[Column, np.ndar
     is_unknown = (values == code) | cells.index.isin(sheet.unknown.get(name, ()))
     values = np.where(is_unknown, np.nan, np.nan_to_num(values) if is_zero else values)
     return column.replace(missing_code=code, blank_is_zero=is_zero), values
+
+
+def stray_words(sheet: Sheet, name: str, spec: DataSpec) -> list[str]:
+    """Words among an input's numbers that may count as missing. In an amount or an age they are an error."""
+    meaning, cells = sheet.meanings[name], sheet.cells[name]
+    if (
+        meaning.role in NEVER_NEGATIVE
+        or name in sheet.find_all(spec.categories)
+        or _is_category(meaning, cells)
+    ):
+        return []
+    words = cells[is_text(cells.to_numpy())].unique()
+    return list(words[~is_among(words, spec.missing_words)])
 
 
 def _is_category(meaning: Meaning, cells: pd.Series) -> bool:

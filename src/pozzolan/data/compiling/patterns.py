@@ -4,10 +4,13 @@ People choose a few round levels and use them again. An instrument gives a new v
 one only by chance. The shares below are judgements, tried on the bundled and the public tables.
 """
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from pozzolan.data.compiling.sheet import Sheet
+from pozzolan.data.headers import squeeze
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Role
 
 FEW_LEVELS = 12
@@ -35,6 +38,11 @@ def group_rows(sheet: Sheet, names: list[str]) -> np.ndarray:
 def numbers_in(sheet: Sheet, name: str) -> np.ndarray:
     """The column with NaN for any text."""
     return pd.to_numeric(sheet.cells[name], errors="coerce").to_numpy(dtype=float)
+
+
+def unnumbered(name: str) -> str:
+    """What the headers of a numbered or lettered set have in common."""
+    return squeeze(re.sub(r"\d+|(?<=[\s_-])(?:[A-Fa-f]|I{1,3})\b", "", name))
 
 
 def looks_chosen(values: np.ndarray, recipes: np.ndarray) -> bool:

@@ -1,6 +1,5 @@
 """Finding what is to be predicted, and the columns that only restate it."""
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 
@@ -16,9 +15,10 @@ from pozzolan.data.compiling.patterns import (
     looks_chosen,
     numbers_in,
     share_varying,
+    unnumbered,
 )
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.headers import squeeze, suggest
+from pozzolan.data.headers import suggest
 from pozzolan.data.schema import Measurement, Role
 from pozzolan.data.spec import DataSpec
 from pozzolan.data.units import quantity
@@ -41,13 +41,14 @@ def choose_target(sheet: Sheet, spec: DataSpec) -> Sheet:
     unnamed = [name for name in free if _may_be_result(sheet, name, recipes)]
     stresses = [name for name in unnamed if quantity(free[name].unit) == "stress"]
     tests = [name for name in results if not free[name].has("result.footprint")]
+    # A lone word such as "slump" outweighs other measurements only in the last column. A rebound never does.
+    is_last = tests == list(free)[-1:] and not free[tests[0]].has("result.nondestructive") if tests else False
     tiers = (
         [name for name in strengths if free[name].has("compressive")],
         [name for name in strengths if free[name].has("strength")],
         [name for name, meaning in free.items() if meaning.tags == {"target"}],
         stresses and stresses + [name for name in tests if free[name].is_strength],
-        # A lone word such as "slump" outweighs other measurements only in the last column.
-        tests and (tests if tests == list(free)[-1:] else tests + unnamed),
+        tests and (tests if is_last else tests + unnamed),
         unnamed if has_recipe(sheet) and unnamed == list(free)[-1:] else [],
     )
     candidates = _distinct(sheet, next(filter(None, tiers), []))
@@ -119,7 +120,7 @@ def _can_gather(sheet: Sheet, names: list[str]) -> bool:
     if len(aged) > 1 or (aged == {True} and sheet.having(Role.AGE)):
         return False
     tests = {(meaning.age, meaning.shape) for meaning in meanings}
-    return len({(m.age, m.shape, _unnumbered(n)) for n, m in zip(names, meanings, strict=True)}) == len(tests)
+    return len({(m.age, m.shape, unnumbered(n)) for n, m in zip(names, meanings, strict=True)}) == len(tests)
 
 
 def _mark_replicates(sheet: Sheet, spec: DataSpec) -> Sheet:
@@ -130,7 +131,7 @@ def _mark_replicates(sheet: Sheet, spec: DataSpec) -> Sheet:
     results = {sheet.target, *sheet.having(Role.RESULT)}
     families = defaultdict(list)
     for name in numbers:
-        families[_unnumbered(name), meanings[name].age].append(name)
+        families[unnumbered(name), meanings[name].age].append(name)
     for family in (family for family in families.values() if len(family) > 1):
         tests, first = numbers[family], meanings[family[0]]
         average = tests.mean(axis=1)
@@ -157,7 +158,3 @@ def _mark_replicates(sheet: Sheet, spec: DataSpec) -> Sheet:
 def _agree(first: pd.Series, second: pd.Series, tolerance: float) -> bool:
     both = first.notna() & second.notna() & (second != 0)
     return both.sum() >= 3 and np.isclose(first[both], second[both], rtol=tolerance).mean() > 0.6
-
-
-def _unnumbered(name: str) -> str:
-    return squeeze(re.sub(r"\d+|(?<=[\s_-])(?:[A-Fa-f]|I{1,3})\b", "", name))

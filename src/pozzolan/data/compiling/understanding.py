@@ -174,8 +174,9 @@ def _unnamed_age(sheet: Sheet) -> Iterator[Change]:
 
 
 def _one_age(sheet: Sheet) -> Iterator[Change]:
-    def rank(name: str) -> tuple[bool, bool]:
-        return not sheet.meanings[name].has("age"), sheet.meanings[name].unit not in ("days", None)
+    def rank(name: str) -> tuple[bool, bool, bool]:
+        meaning, has_28 = sheet.meanings[name], (sheet.cells[name] == 28).any()
+        return not meaning.has("age"), not has_28, meaning.unit not in ("days", None)
 
     for position, name in enumerate(sorted(sheet.having(Role.AGE), key=rank)):
         meaning = sheet.meanings[name]
