@@ -84,3 +84,9 @@ def test_soundings_are_inputs_only_in_a_table_of_nothing_else():
 def test_a_rounded_result_is_known_by_its_company():
     frame = TABLE.assign(us1=np.resize(np.arange(25, 500, 25), 60), us2=(5 + NOISE).round(2))
     assert set(doubted(compiled(frame))) == {"us1", "us2"}
+
+
+def test_an_unknown_amount_before_the_age_is_part_of_the_recipe():
+    frame = mixes(60)
+    frame.insert(5, "Foam", (30 + 5 * NOISE).round(1).repeat(3))
+    assert not ignored(compiled(frame))

@@ -23,7 +23,7 @@ def american():
 
 
 def read_back(schema, *frames):
-    tables = [lengthen(from_frame(frame), schema) for frame in frames]
+    tables = [lengthen(from_frame(frame), schema, only_results=True) for frame in frames]
     return np.vstack([conform(t, schema)[0] for t in tables]), np.hstack(
         [measured(t, schema) for t in tables]
     )
@@ -39,11 +39,11 @@ def test_a_column_per_age_becomes_a_row_per_age(header):
     assert list(data.origins[2:4]) == ["a.csv:1", "a.csv:2"]
 
 
-def test_a_wide_file_is_predicted_at_the_ages_it_has_or_else_at_all():
+def test_a_wide_file_is_scored_at_the_ages_it_has_or_else_at_all():
     frame = wide()
     schema = compiled(frame).dataset.schema
     frame.iloc[0, -3:] = frame.iloc[1, -1] = np.nan
-    table = lengthen(from_frame(frame[:2]), schema)
+    table = lengthen(from_frame(frame[:2]), schema, only_results=True)
     assert list(table.values[AGE]) == [7, 28, 90, 7, 28] and list(table.text.index) == [1, 1, 1, 2, 2]
     assert findings(compiled(frame), "no_target")[0].rows == ("a.csv:1",)
     long = from_frame(mixes())

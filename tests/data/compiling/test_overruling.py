@@ -82,3 +82,9 @@ def test_of_two_times_the_one_with_28_days_is_the_age():
     frame = mixes().rename(columns={AGE: "Test day"})
     frame.insert(0, "Curing time", np.repeat([24, 48], 45))
     assert [roles(compiled(frame))[name] for name in ("Curing time", "Test day")] == ["condition", "age"]
+
+
+def test_a_word_among_a_propertys_numbers_is_missing_and_a_doubt():
+    frame = TABLE.assign(**{"Nozzle (mm)": ["oblong", 20, 25, 30, 20] * 6})
+    assert np.isnan(compiled(frame).dataset.X[0, -1]) and doubted(compiled(frame)) == ["Nozzle (mm)"]
+    assert not doubted(compiled(frame, categories=("Nozzle",)))

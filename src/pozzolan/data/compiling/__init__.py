@@ -1,7 +1,7 @@
 """From a user's files to a dataset, with an account of every decision taken on the way."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -9,26 +9,25 @@ from pathlib import Path
 import numpy as np
 
 from pozzolan.data.catalogue import locate_file
-from pozzolan.data.compiling.after_casting import KNOWN_BEFORE, SUSPICIONS
 from pozzolan.data.compiling.audit import Flag, audit
-from pozzolan.data.compiling.columns import HAS_WORDS, read_input, read_target, stray_words
+from pozzolan.data.compiling.columns import read_input, read_target, stray_words
 from pozzolan.data.compiling.decisions import written_out
 from pozzolan.data.compiling.filtering import filter_rows
 from pozzolan.data.compiling.ignoring import reasons_to_ignore
 from pozzolan.data.compiling.merging import merge
-from pozzolan.data.compiling.mix_codes import ONE_DESIGN, find_mix_codes
+from pozzolan.data.compiling.mix_codes import find_mix_codes
+from pozzolan.data.compiling.questions import open_doubts
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.compiling.targets import choose_target
 from pozzolan.data.compiling.understanding import understand
 from pozzolan.data.compiling.untested import untested_zeros
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.doubts import Question, put_questions
 from pozzolan.data.headers import suggest
-from pozzolan.data.inspection import Ignored, Inspection, summarise_input, summarise_target
+from pozzolan.data.inspection import Finding, Ignored, Inspection, summarise_input, summarise_target
 from pozzolan.data.mixes import find_mixes
 from pozzolan.data.pairs import stack_pairs
 from pozzolan.data.reading import Table, read_table
-from pozzolan.data.schema import Column, Role, Schema
+from pozzolan.data.schema import Column, Role, Schema, Target
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
 from pozzolan.wording import listed, quoted
@@ -59,15 +58,7 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     whole = merge(files, spec)
     _check_names(whole, files, spec)
     whole = filter_rows(whole, spec)
-    target, measured = read_target(whole, spec)
-    zeros = untested_zeros(whole, target, measured) & (not spec.keep_impossible)
-    if zeros.any() and np.array_equal(zeros, measured == 0) and target.missing_code is None:
-        target = target.replace(missing_code=0)
-    blanks = np.isnan(measured)
-    tested = ~(blanks | zeros)
-    if not tested.any():
-        raise PozzolanError(f"No row of {whole.name} has a result in {target.name!r}, other than 0.")
-    sheet, measured = replace(whole, cells=whole.cells[tested]), measured[tested]
+    sheet, target, measured, untested = _tested_rows(whole, spec)
 
     ignored = reasons_to_ignore(sheet, measured, spec)
     if target.conversion and target.conversion.column:
@@ -91,17 +82,11 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     )
     source = sheet.find(spec.source) or _source(sheet, spec)
     origins = sheet.cells.index.to_numpy(dtype=object)
-    mixes = find_mixes(schema, X, labels if mix_column else None)
     y = measured.astype(np.int64) if target.classes else measured
+    mixes = find_mixes(schema, X, labels if mix_column else None, y=y, trust_labels=bool(spec.mix))
     data = Dataset(schema, X, y, mixes, sheet.labels(source), origins)
 
     findings, kept = audit(data, sheet, spec.keep_impossible)
-    for flag in (
-        Flag("no_target", f"There is no value of {target.name!r}.", blanks),
-        Flag("not_tested", "A strength of 0, at an age when the mix had set, is taken as not tested.", zeros),
-    ):
-        if flag.rows is not None and flag.rows.any():
-            findings.append(flag.finding(whole.cells.index.to_numpy(), excluded=True))
     if spec.threshold is not None:
         data = _classify(data, spec.threshold)
     inspection = Inspection(
@@ -110,12 +95,10 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
         target=summarise_target(data.schema.target, measured, data.y),
         inputs=tuple(summarise_input(column, values) for column, values in zip(inputs, X.T, strict=True)),
         ignored=tuple(Ignored(name=name, reason=reason) for name, reason in ignored.items()),
-        findings=tuple(findings),
+        findings=(*findings, *untested),
         notes=(*sheet.notes, *notes),
         source=source,
-        doubts=put_questions(
-            [*_open_questions(sheet, ignored, doubted_codes, spec), *((name, HAS_WORDS) for name in worded)]
-        ),
+        doubts=open_doubts(sheet, spec, ignored, doubted_codes, worded),
     )
     return Compiled(data.take(kept), inspection, written_out(spec, files, schema, inspection))
 
@@ -158,6 +141,28 @@ def _check_names(whole: Sheet, files: list[Sheet], spec: DataSpec) -> None:
                 raise PozzolanError(f"{option} names {name!r}, but {whole.name} has no such column. {hint}")
 
 
+def _tested_rows(whole: Sheet, spec: DataSpec) -> tuple[Sheet, Target, np.ndarray, list[Finding]]:
+    """The rows that have a result, the target and its values, and findings about the other rows."""
+    target, measured = read_target(whole, spec)
+    blanks, zeros = np.isnan(measured), untested_zeros(whole, target, measured) & (not spec.keep_impossible)
+    tested = ~(blanks | zeros)
+    if not tested.any():
+        raise PozzolanError(f"No row of {whole.name} has a result in {target.name!r}, other than 0.")
+    if zeros.any() and (measured[tested] != 0).all() and target.missing_code is None:
+        target = target.replace(missing_code=0)
+    flags = (
+        Flag("no_target", f"There is no value of {target.name!r}.", blanks),
+        Flag("not_tested", "A strength of 0, at an age when the mix had set, is taken as not tested.", zeros),
+    )
+    findings = (flag.finding(whole.cells.index.to_numpy(), excluded=True) for flag in flags)
+    return (
+        replace(whole, cells=whole.cells[tested]),
+        target,
+        measured[tested],
+        [f for f in findings if f.count],
+    )
+
+
 def _read_inputs(
     sheet: Sheet, names: list[str], ignored: dict[str, str], spec: DataSpec
 ) -> tuple[tuple[Column, ...], np.ndarray, list[str]]:
@@ -178,20 +183,6 @@ def _read_inputs(
         if column.missing_code is not None:
             notes.append(f"In {column.name!r}, {column.missing_code:g} is taken to mean missing.")
     return columns, np.column_stack(arrays), notes
-
-
-def _open_questions(
-    sheet: Sheet, ignored: dict[str, str], doubted_codes: str | None, spec: DataSpec
-) -> Iterator[tuple[str, Question]]:
-    """What the options have not answered, with what could flatter the scores first."""
-    if doubted_codes:
-        yield doubted_codes, ONE_DESIGN
-    yield from ((name, KNOWN_BEFORE) for name, reason in ignored.items() if reason in SUSPICIONS)
-    decided, with_unit = sheet.find_all([*spec.inputs, *spec.roles, sheet.target]), sheet.find_all(spec.units)
-    for name, meaning in sheet.meanings.items():
-        question = None if name in ignored else meaning.question
-        if question and name not in (with_unit if question.option == "--unit" else decided):
-            yield name, question
 
 
 def _source(sheet: Sheet, spec: DataSpec) -> str | None:

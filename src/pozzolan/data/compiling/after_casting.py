@@ -83,12 +83,12 @@ class _Evidence:
                 return GIVES_AWAY
             return AMONG_RESULTS if not meaning.role and self._is_among_results(name) else None
         if mostly_text(self.sheet.cells[name]):
-            return GIVES_AWAY if not meaning.role and self._is_class_reached(name) else None
+            return GIVES_AWAY if self._is_class_reached(name) else None
         is_described = meaning.role or meaning.has("property", "type", "ratio", "abbreviated", *MATERIALS)
         if not is_described and not meaning.unit and counts_specimens(values, self.tests):
             return COUNTS
         if looks_chosen(values, self.recipes):
-            return GIVES_AWAY if not meaning.role and self._is_class_reached(name) else None
+            return GIVES_AWAY if self._is_class_reached(name) else None
         if quantity(meaning.unit) == "content" and self._has_room(name):
             return None
         recipes = len(np.unique(self.recipes[np.isfinite(values)]))
@@ -165,13 +165,15 @@ class _Evidence:
 
     def _is_class_reached(self, name: str) -> bool:
         """Whether the labels are bands of the target, or name strengths that follow it as no design could."""
+        if self.sheet.meanings[name].role or self.sheet.meanings[name].has("property", "ratio", *MATERIALS):
+            return False
         labels = pd.Series(self.sheet.labels(name)).replace("", None)
         levels = labels.nunique()
         is_rare_ingredient = (labels == "0").mean() > MOST
         if levels < 2 or is_rare_ingredient or share_varying(labels.to_numpy(), self.tests) > MOST:
             return False
         named = labels.map({text: _first_number(text) for text in labels.dropna().unique()}).to_numpy(float)
-        if levels >= 4 and np.isfinite(named).any() and not self.sheet.meanings[name].has(*MATERIALS):
+        if levels >= 4 and np.isfinite(named).any():
             is_on_scale = 0.5 * np.median(self.y) < np.nanmedian(named) < 1.5 * np.median(self.y)
             if is_on_scale and self._correlation(named) > 0.5 and self._share_explained(name, named) > 0.3:
                 return True

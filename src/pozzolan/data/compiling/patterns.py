@@ -61,10 +61,12 @@ def is_reused(values: np.ndarray, recipes: np.ndarray) -> bool:
     if len(levels) < 2 or counts.mean() < 2:
         return False
     steps = np.diff(levels)
-    # The rounding shows in the closest pair of many levels, and in the common divisor of a few.
-    step = steps.min() if len(levels) > FEW_LEVELS else np.gcd.reduce(np.round(1e4 * steps).astype(int)) / 1e4
+    # The rounding shows in the commonest step between many levels, and in the common divisor of a few.
+    step = pd.Series(steps.round(6)).mode()[0]
+    if len(levels) <= FEW_LEVELS:
+        step = np.gcd.reduce(np.round(1e4 * steps).astype(int)) / 1e4
     # Two rounded measurements are as likely to be one step apart as to be equal.
-    neighbours = (counts[:-1] * counts[1:])[steps < 1.5 * step].sum()
+    neighbours = (counts[:-1] * counts[1:])[np.isclose(steps, step, rtol=0.15)].sum()
     return bool((counts * (counts - 1)).sum() > 3 * neighbours + TOO_FEW_TO_TELL)
 
 
