@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -93,6 +94,7 @@ class _Pozzolan(BaseEstimator):
             members = fitter.members(selection.weights(), everything.train)
             residuals = None if target.classes else fitter.calibration()()
             model = Model.around(data, members(), selection.weights())
+        model = replace(model, domain=problem.domain(everything.train))
         self.model_ = model.calibrated(residuals, self.confidence_level)
         self.family_, self.cv_scores_, self._headers_ = selection.winner, selection.cv, inputs.columns
         return self

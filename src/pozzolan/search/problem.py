@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,8 @@ from sklearn import config_context
 
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.folds import Partition, Plan
+from pozzolan.data.splittings import BY_BATCH
+from pozzolan.learn.domain import Domain
 from pozzolan.learn.families import FAMILIES
 from pozzolan.learn.family import Settings
 from pozzolan.learn.member import Member
@@ -28,6 +30,11 @@ class Problem:
     def groups(self) -> np.ndarray:
         """What each row is held out with, and errs together with: by default its mix."""
         return self.plan.splitting.groups(self.data, self.seed)
+
+    def domain(self, rows: np.ndarray) -> Domain:
+        """Where a model of these rows may be used. A test of batches vouches only for mixes near one."""
+        by_batch = self.plan.splitting == BY_BATCH
+        return Domain.fit((replace(self.data, mixes=self.groups) if by_batch else self.data).take(rows))
 
     def partition(self, name: str) -> Partition:
         return next(each for each in self.plan.partitions if each.name == name)

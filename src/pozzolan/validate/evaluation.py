@@ -83,7 +83,7 @@ def evaluate(
         residuals = Residuals.pool([tested, folds[-1].calibration])
     served = {name: member for name, member in serving().items() if name in selection.weights()}
     model = Model.around(data.take(plan.usable), served, selection.weights())
-    model = model.calibrated(residuals, confidence_level)
+    model = replace(model, domain=problem.domain(plan.usable)).calibrated(residuals, confidence_level)
     seen = data.take(plan.served.train)
     by_diet = {each: np.concatenate([fold.by_diet[each] for fold in folds]) for each in folds[0].by_diet}
     evaluation = Evaluation(
@@ -103,7 +103,9 @@ def evaluate(
         verdict=reach_verdict(test, by_diet, diet) if synthetic else None,
         seconds=time.perf_counter() - started,
     )
-    rivals = Model.around(seen, members, selection.weights())
+    rivals = replace(
+        Model.around(seen, members, selection.weights()), domain=problem.domain(plan.served.train)
+    )
     by_family = {
         name: rivals.only(name).calibrated(replace(tested, predicted=predicted), confidence_level)
         for name, predicted in by_name.items()

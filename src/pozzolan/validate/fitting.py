@@ -9,7 +9,6 @@ import numpy as np
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.folds import FOLDS, Partition, Split, deal, splits
 from pozzolan.learn.blend import blend
-from pozzolan.learn.domain import Domain
 from pozzolan.learn.intervals import Residuals
 from pozzolan.learn.member import Member
 from pozzolan.learn.training import Training
@@ -79,7 +78,7 @@ class Fitter:
 
         def of_fold(split: Split, wait: Callable[[], np.ndarray]) -> Residuals:
             fit, held = split
-            distances, _ = Domain.fit(data.take(fit)).nearest(data.X[held])
+            distances, _ = self.problem.domain(fit).nearest(data.X[held])
             return Residuals(data.y[held], wait(), distances, together[held])
 
         return lambda: Residuals.pool(list(map(of_fold, folds, pending)))

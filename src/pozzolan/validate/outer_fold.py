@@ -11,7 +11,6 @@ from pozzolan.assess.physics import physical_faults
 from pozzolan.assess.verdict import SYNTHETIC_DIETS, Diet
 from pozzolan.data.dataset import Dataset
 from pozzolan.learn.blend import predictor
-from pozzolan.learn.domain import Domain
 from pozzolan.learn.intervals import Intervals, Residuals
 from pozzolan.learn.member import Member
 from pozzolan.search.selection import BLEND
@@ -55,7 +54,7 @@ def start_outer_fold(
         rivals = {name: predictor(members, selection.weights(name)) for name in (*members, BLEND)}
         winners = {each: predictor(fitted(), selection.weights()) for each, fitted in pending.items()}
         by_diet = {each: predict(test.X) for each, predict in winners.items()}
-        domain = Domain.fit(train)
+        domain = fitter.problem.domain(partition.train)
         distances, _ = domain.nearest(test.X)
         calibration = calibrating() if calibrating else None
         return OuterFold(
