@@ -25,7 +25,9 @@ def fill_amounts(amounts: np.ndarray) -> np.ndarray:
             if not given.any() or shared.sum() < max(2, given.sum()):
                 continue
             distinct, first = np.unique(points[donors][:, shared], axis=0, return_index=True)
-            gaps, found = KDTree(distinct).query(points[rows][:, shared], p=np.inf)
+            gaps, found = KDTree(distinct).query(
+                points[rows][:, shared], p=np.inf, distance_upper_bound=WEIGHING
+            )
             for column in np.flatnonzero(given):
                 closer = gaps < nearest[rows, column]
                 nearest[rows[closer], column] = gaps[closer]
