@@ -115,7 +115,7 @@ class Harness:
         TABLE.to_csv(self._start / "simulated.csv", index=False)
         self._right = []
         if serving:
-            older = RECIPE | {"search": {"families": ["linear"], "trials": 1}, "seed": 1}
+            older = RECIPE | {"search": {"families": ["knn"], "trials": 1}, "seed": 1}
             (self._start / "recipe.yaml").write_text(yaml.safe_dump(older))
             self._run(self._start)
             self._right.append(answers(f"{NAME}/Production", self._start))
