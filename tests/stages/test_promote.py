@@ -13,6 +13,7 @@ from pozzolan.stages.listener import Listener
 from pozzolan.stages.promote import promote
 from pozzolan.tracking.registry import Registry
 from pozzolan.tracking.workspace import Workspace
+from tests.faults.training import train
 from tests.simulated import concretes
 
 GOOD, WORSE, USELESS, LEAKY = 1, 2, 3, 4
@@ -63,6 +64,17 @@ def test_the_gates_in_the_life_of_a_model(workspace):
 
     promote(workspace, "m", WORSE, "Staging")
     assert aliases(workspace) == {"challenger": WORSE}
+
+
+def test_a_plant_with_few_designs_is_gated_on_new_batches(tmp_path):
+    rng, designs = np.random.default_rng(0), concretes(4, (28,))
+    log = designs.take(np.repeat(np.arange(4), 30))
+    weighed = np.column_stack([log.X[:, :-1] * rng.normal(1, 0.005, (120, 5)), log.X[:, -1]]).round(1)
+    table = replace(log, X=weighed, y=log.y + rng.normal(0, 1, 120)).to_frame()
+    for _ in range(2):
+        trained = train(tmp_path, table, search={"trials": 1}, registry={"promote": True})
+        assert trained.stage == "Production"
+    assert Registry(Workspace(tmp_path)).find("m").tags["protocol"] == "new_batch"
 
 
 def test_a_leaky_figure_comes_with_the_unseen_mix_one(workspace):

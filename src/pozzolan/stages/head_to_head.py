@@ -6,7 +6,7 @@ import pandas as pd
 from pozzolan.assess.gates import MIN_COMMON_MIXES, HeadToHead
 from pozzolan.assess.pairing import UNPAIRED, in_unit, pair_rows
 from pozzolan.assess.targets import same_target
-from pozzolan.data.folds import MIN_MIXES
+from pozzolan.data.folds import FOLDS
 from pozzolan.learn.blend import predictor
 from pozzolan.search.problem import Problem
 from pozzolan.search.workers import InlineWorker
@@ -34,27 +34,32 @@ def head_to_head(new: Results, production: Results) -> HeadToHead | None:
     )
 
 
+def _problem(version: Results) -> Problem:
+    recipe = version.provenance.recipe
+    return Problem(version.data, version.plan, recipe.search.engineered, recipe.seed)
+
+
 def _stored(new: Results, production: Results, paired: np.ndarray) -> dict[int, np.ndarray]:
     """Production's own held-out predictions, by the new table's row. None are given if they would mislead.
 
     They would if it grouped the rows in another way, since it may then have trained on a twin of a held-out
     row. They would also if it held out only a few of the same rows.
     """
-    shared = paired != UNPAIRED
-    groups = pd.DataFrame({"new": new.data.mixes[shared], "old": production.data.mixes[paired[shared]]})
+    shared, ours, theirs = paired != UNPAIRED, _problem(new).groups, _problem(production).groups
+    groups = pd.DataFrame({"new": ours[shared], "old": theirs[paired[shared]]})
     if (groups.nunique() < len(groups.drop_duplicates())).any():
         return {}
     held_out, rows = production.evaluation.held_out, new.evaluation.held_out.rows
     by_their_row = dict(zip(held_out.rows, held_out.predicted, strict=True))
     found = {row: by_their_row[paired[row]] for row in rows if paired[row] in by_their_row}
-    mixes = len(np.unique(new.data.mixes[list(found)]))
+    mixes = len(np.unique(ours[list(found)]))
     return found if mixes >= MIN_COMMON_MIXES and 2 * len(found) >= shared[rows].sum() else {}
 
 
 def _refitted(new: Results, production: Results, paired: np.ndarray) -> dict[int, np.ndarray]:
     """Fits Production's settings on its own table, less each of the new version's held-out folds in turn."""
-    data, recipe, selection = production.data, production.provenance.recipe, production.tuning.served
-    problem = Problem(data, production.plan, recipe.search.engineered, recipe.seed)
+    problem, selection = _problem(production), production.tuning.served
+    data, groups = problem.data, problem.groups
     fitter, weights = Fitter(problem, InlineWorker(), selection), selection.weights()
     paired_back, found = pair_rows(data, new.data), {}
     for partition in new.plan.tested:
@@ -62,10 +67,10 @@ def _refitted(new: Results, production: Results, paired: np.ndarray) -> dict[int
         held = np.isin(paired_back, partition.test)
         held[paired[rows]] = True
         # Other tests of those mixes, which only Production's table has, would give their results away.
-        held |= (paired_back == UNPAIRED) & np.isin(data.mixes, data.mixes[held])
+        held |= (paired_back == UNPAIRED) & np.isin(groups, groups[held])
         train = production.plan.usable[~held[production.plan.usable]]
         has_every_class = not data.schema.target.classes or set(data.y[train]) == set(data.y)
-        if len(rows) and has_every_class and len(np.unique(data.mixes[train])) >= MIN_MIXES // 2:
+        if len(rows) and has_every_class and len(np.unique(groups[train])) >= FOLDS:
             predict = predictor(fitter.members(weights, train)(), weights)
             found.update(zip(rows, predict(data.X[paired[rows]]), strict=True))
     return found

@@ -41,10 +41,12 @@ def prepare() -> None:
     workspace = pipeline_workspace()
     workspace.create()
     # Every workspace's dvc.yaml makes the search depend on `store`. Stored trials hold for one scoring code.
-    markers: dict[str, object] = {"starter": STARTER, "format": FORMAT_VERSION, "store": source_digest()}
+    code = source_digest()
+    markers: dict[str, object] = {"starter": STARTER, "format": FORMAT_VERSION, "store": code}
     # DVC can watch a recipe only as a whole file. Through these, a stage sees just the sections it reads.
     for name, recipe in recipes.items():
         sections = recipe.model_dump(mode="json")
+        sections["validation"] |= {"code": code}  # that code also compiles the table and deals its folds
         # A model is registered again in another store, as in a clone, and after an experiment left it aside.
         sections["registry"] |= {"store": workspace.identity, "experiment": bool(dvc_experiment())}
         markers |= {f"recipes/{name}/{key}": value for key, value in sections.items()}

@@ -1,6 +1,7 @@
 """Moving a version to Production, through the gates."""
 
 from pozzolan.assess.gates import fails_against_baseline, fails_against_production
+from pozzolan.data.splittings import SPLITTINGS
 from pozzolan.errors import PozzolanError
 from pozzolan.stages.head_to_head import head_to_head
 from pozzolan.stages.results import Results
@@ -27,7 +28,7 @@ def promote(
         version = registry.find(name, "latest") if number is None else registry.find(f"{name}/{number}")
         if stage == "Staging":
             return move(registry, version, stage, {})
-        if version.tags.get("protocol") != "unseen_mix":
+        if not (splitting := SPLITTINGS.get(version.tags.get("protocol", ""))) or splitting.is_leaky:
             raise PozzolanError(
                 f"{version} fails the protocol gate: it was not scored on unseen mixes, so its error on a "
                 "new mix is unknown. Train it again with the default validation."

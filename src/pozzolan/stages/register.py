@@ -80,6 +80,8 @@ def _add(job: Job, registry: Registry, digest: str) -> Version:
     tags = {"family": evaluation.winner, "model_hash": digest, f"test_{loss}": f"{evaluation.test[loss]:.4g}"}
     target = results.data.schema.target
     tags |= {"target": target.name, **({"unit": target.unit} if target.unit and not target.classes else {})}
+    if evaluation.tested_on:  # a plant with few designs is tested on new batches, whatever its recipe says
+        tags["protocol"] = evaluation.tested_on
     if experiment := dvc_experiment():
         tags[EXPERIMENT_TAG] = experiment
     return registry.add(job.recipe.name, job.run, model_id, tags_of(provenance) | tags)
