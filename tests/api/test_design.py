@@ -60,3 +60,28 @@ def test_a_second_model_constrains_the_mixes_and_the_run_is_logged(run, workspac
 def test_a_second_model_that_blocks_the_request_is_named(run):
     with pytest.raises(pozzolan.PozzolanError, match="by slump, must be at least 400"):
         run("design strength --strength 25 --require slump=400:")
+
+
+def test_a_range_narrower_than_the_second_models_interval_is_refused(run):
+    with pytest.raises(pozzolan.PozzolanError, match="slump is too uncertain"):
+        run("design strength --strength 35 --require slump=110:111")
+
+
+def test_repeated_limits_all_hold_and_the_answer_comes_before_the_notes(run, workspace):
+    today = "--current cement=400 --current water=180 --current sand=780 --current gravel=1000"
+    limits = "--bound cement=300: --bound cement=:350 --wb 0.4: --wb :0.5"
+    designed = run(f"design strength --strength 35 {limits} {today} --batch-sheet sheet.html")
+    mixes = pd.read_csv(io.StringIO(designed.stdout))
+    assert mixes["Cement (kg/m3)"].between(300, 350).all() and mixes["mix_wb"].between(0.4, 0.5).all()
+    assert "Cement (kg/m3) 300 to 350; w/b 0.4 to 0.5" in mixes["request"][0]
+    assert designed.stderr.strip().startswith(f"Request: {mixes['request'][0]}")
+    assert designed.stderr.index("CO₂e saved") < designed.stderr.index("Materials (")
+    assert (workspace / "sheet.html").read_text(encoding="utf-8").count("trial batch of 20 litres") == len(
+        mixes
+    )
+
+
+def test_a_users_own_page_is_not_replaced_by_a_batch_sheet(run, workspace):
+    (workspace / "mine.html").write_text("Mine")
+    with pytest.raises(pozzolan.PozzolanError, match="--force"):
+        run("design strength --strength 35 --batch-sheet mine.html")

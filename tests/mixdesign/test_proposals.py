@@ -13,7 +13,6 @@ from pozzolan.data.compiling import compile_tables
 from pozzolan.data.reading import from_frame
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
-from pozzolan.mixdesign import nsga2
 from pozzolan.mixdesign.problem import DesignProblem
 from pozzolan.mixdesign.request import Request
 from tests.simulated import SCHEMA, concretes
@@ -22,12 +21,6 @@ CEMENT, SLAG, WATER, SAND, GRAVEL, AGE = SCHEMA.names
 STRENGTH = SCHEMA.target.name
 TABLE = concretes().to_frame()
 POUNDS, PSI = 1.68555, 145.038
-
-
-@pytest.fixture(autouse=True)
-def short_search(monkeypatch):
-    monkeypatch.setattr(nsga2, "GENERATIONS", 25)
-    monkeypatch.setattr(nsga2, "FEWEST_GENERATIONS", 25)
 
 
 def fit(table, **decisions):
