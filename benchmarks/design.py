@@ -93,7 +93,7 @@ def judged_by_truth(mixes, strengths, seed=0, **search):
 
 
 def report(title, judged):
-    """A front's leanest mixes have the least margin, and are those that people cast, so they are also apart."""
+    """The leanest mixes have the least margin and are the ones that get cast, so they are counted apart."""
     met, is_lean = judged["strength"] >= judged["asked"], judged.index < 3
     print(
         f"{title}: {met.sum()} of {len(met)} meet their strength, "

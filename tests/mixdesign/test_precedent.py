@@ -96,7 +96,7 @@ def test_an_input_that_the_masses_decide_keeps_them_near_where_it_is_held():
         return 64 - 150 * (mixes[SLAG] / (mixes[CEMENT] + mixes[SLAG])) ** 2
 
     mixes = design(fit(TABLE.assign(Lime=lime(TABLE).round(1)), roles={"Lime": None}), 35)
-    assert abs(lime(mixes) - mixes["Lime"]).max() < 4
+    assert abs(lime(mixes) - mixes["Lime"]).max() < 0.2 * np.ptp(lime(TABLE))
 
 
 def test_a_geopolymer_keeps_its_activator(tmp_path):
@@ -107,5 +107,5 @@ def test_a_geopolymer_keeps_its_activator(tmp_path):
     mixes = pozzolan.design(model, 35, materials=tmp_path / "own.yaml").mixes
     doses = [rows[alkali] / (rows["Fly ash (kg/m3)"] + rows[SLAG]) for rows in (mixes, table)]
     assert doses[0].min() >= doses[1].min() - 1e-9 and mixes["co2"].min() > 0.6 * 150
-    with pytest.raises(PozzolanError, match="NaOH solution .* has no carbon factor"):
+    with pytest.raises(PozzolanError, match=r"NaOH solution .* has no carbon factor"):
         design(model, 35)

@@ -26,6 +26,7 @@ from pozzolan.present.design_tables import caution, headline, printable
 from pozzolan.present.style import save_figure
 from pozzolan.settings import checked, given
 from pozzolan.stages.listener import Listener
+from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.runs import Run
 from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.ui import link
@@ -68,7 +69,7 @@ def design(
     constants = [read_materials(Path(materials))] if materials else []
     recorder = NoteRecorder()
     loaded = load(model, workspace, recorder) if isinstance(model, str) else model
-    source = recorder.notes[0].removeprefix("Using ").rstrip(".") if recorder.notes else ""
+    source = recorder.notes[0].removeprefix("Using ").split(". ")[0].rstrip(".") if recorder.notes else ""
     by_field = {"price": prices, "k_value": k_values, "moisture": moisture, "absorption": absorption}
     constants += [_entries(field, values, loaded.schema) for field, values in by_field.items() if values]
     sides = tuple(
@@ -82,7 +83,11 @@ def design(
     found = propose(problem)
     notes = [caution(found), *found.notes, *recorder.notes]
     if isinstance(model, str):
-        notes.append(f"Logged with its plot: {_log(found, model, notes, Workspace(workspace))}")
+        try:
+            with plain_faults():
+                notes.append(f"Logged with its plot: {_log(found, model, notes, Workspace(workspace))}")
+        except (PozzolanError, OSError) as error:  # as in a read-only workspace, which still has an answer
+            notes.append(f"The design is not logged: {error}")
     for note in notes:
         listener.note(note)
     return found

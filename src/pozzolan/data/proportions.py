@@ -17,6 +17,7 @@ STEPS = {
     "paste volume (l/m3)": (0.10, 1),
     "plasticizer (% of binder)": (0.30, 0.12),
     "cement (kg/m3)": (0.20, 10),
+    "replacement (% of binder)": (0.05, 10),
     "activator (% of binder)": (0.15, 0.5),
     "sand (% of aggregate)": (0.05, 4),
 }
@@ -31,13 +32,15 @@ def proportions(parts: Ingredients, X: np.ndarray) -> np.ndarray:
     masses = np.maximum(parts.masses(X), 0)
     binder = np.maximum(masses @ parts.having(*BINDERS), 1)
     water, stone = masses @ parts.having(Role.WATER), parts.having(*AGGREGATES)
+    cement = masses @ parts.having(Role.CEMENT)
     return np.column_stack(
         [
             water / binder,
             water,
             1000 * masses @ (parts.likely_bulks * ~(stone | parts.having(Role.FIBRE))),
             100 * (masses @ parts.plasticizers) / binder,
-            masses @ parts.having(Role.CEMENT),
+            cement,
+            100 * np.maximum(1 - cement / binder, 0),
             100 * (masses @ parts.activators) / binder,
             100 * (masses @ parts.having(Role.FINE_AGGREGATE)) / np.maximum(masses @ stone, 1),
         ]

@@ -29,7 +29,7 @@ class SideModel:
 
     def inputs(self, schema: Schema, X: np.ndarray) -> np.ndarray:
         table = from_frame(decode(schema, X), f"The mix, as given to {self.name},")
-        return conform(table, self.model.schema)[0]
+        return conform(table, self.model.schema, self.model.precedent)[0]
 
     def checks(self, schema: Schema, X: np.ndarray) -> Iterator[Check]:
         own = self.inputs(schema, X)

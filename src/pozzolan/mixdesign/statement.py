@@ -13,8 +13,6 @@ def statement(problem: DesignProblem) -> str:
 def _clauses(problem: DesignProblem) -> Iterator[str]:
     request, parts, target = problem.request, problem.space.ingredients, problem.model.schema.target
     unit = f" {target.unit}" if target.unit else ""
-    if problem.source:
-        yield f"Model {problem.source}"
     for each in problem.strengths:
         average = f", and a mean of {each.average:.5g}{unit}" if each.average > 0 else ""
         yield f"{target.name}{each.when}: a 5% fractile of {each.lower:.5g}{unit}{average}"
@@ -52,3 +50,5 @@ def _clauses(problem: DesignProblem) -> Iterator[str]:
     if problem.current is not None:
         yield f"compared with {parts.in_words(problem.current[0], ', ')}"
     yield f"seed {request.seed}"
+    if problem.source:
+        yield f"using {problem.source}"
