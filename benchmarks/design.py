@@ -78,9 +78,8 @@ def judged_by_halves(table, strengths, seed=0, target=TARGET, **search):
     judged = []
     for designer, judge in ((first, second), (second, first)):
         found = proposals(designer, strengths)
-        judged.append(
-            found.assign(strength=judge.predict(found[judge.schema.names])["prediction"].to_numpy())
-        )
+        verdict = judge.predict(found[judge.schema.names]).set_axis(found.index)
+        judged.append(found.assign(strength=verdict["prediction"], known=verdict["warning"] == ""))
     return pd.concat(judged)
 
 
@@ -100,6 +99,8 @@ def report(title, judged):
         f"and {met[is_lean].sum()} of the {is_lean.sum()} that are among a request's three leanest.",
         flush=True,
     )
+    if "known" in judged:
+        print(f"  Inside the judge's own domain: {met[judged['known']].sum()} of {judged['known'].sum()}.")
 
 
 def share_warned(data):
@@ -164,7 +165,7 @@ def main():
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--families", nargs="+", default=(), help="the default ones if not given")
     parser.add_argument("--trials", type=int, default=2, help="per family, for each model")
-    parser.add_argument("--random", type=int, default=100_000, help="feasible mixes to sample")
+    parser.add_argument("--random", type=int, default=20_000, help="feasible mixes to sample")
     options = parser.parse_args()
     search = {"families": options.families, "trials": options.trials}
     for name, strengths in STRENGTHS.items():

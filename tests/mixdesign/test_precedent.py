@@ -109,3 +109,17 @@ def test_a_geopolymer_keeps_its_activator(tmp_path):
     assert doses[0].min() >= doses[1].min() - 1e-9 and mixes["co2"].min() > 0.6 * 150
     with pytest.raises(PozzolanError, match=r"NaOH solution .* has no carbon factor"):
         design(model, 35)
+
+
+def test_a_series_that_only_swaps_binders_is_designed_from_end_to_end():
+    slag = np.arange(0, 201, 20)
+    masses = {CEMENT: 400 - slag, "Fly ash (kg/m3)": slag, WATER: 180, SAND: 700, GRAVEL: 1100}
+    mixes = design(fit(pd.DataFrame(masses | {STRENGTH: 45 - slag / 10 + slag % 3 / 10})), 30)
+    assert mixes[CEMENT].min() < 280 and mixes[CEMENT].max() > 380
+
+
+def test_the_supplier_that_is_held_is_one_whose_mixes_reached_the_strength():
+    is_usual = TABLE.index < 210
+    strengths = TABLE[STRENGTH] * np.where(is_usual, 0.6, 1)
+    model = fit(TABLE.assign(Quarry=np.where(is_usual, "North", "South"), **{STRENGTH: strengths}))
+    assert [set(design(model, strength)["Quarry"]) for strength in (18, 45)] == [{"North"}, {"South"}]

@@ -1,6 +1,7 @@
 """Working out the space of mixes from the tested ones of one kind, and saying what was assumed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -55,6 +56,11 @@ def build_space(kind: Kind, asked: MixLimits, days: float | None) -> tuple[Space
     )
     solids -= (air - tested_air) / 100
     space = Space(parts, low, high, least, steps, kind.formulas, solids, air, water_binder, replacement, kin)
+    stones = [each.position for each in parts.each if each.role in AGGREGATES]
+    if stones and not np.ptp(kin.X[:, stones], axis=0).any() and not space.free[stones].any():
+        # A series that swaps binders by mass and never changes its aggregates has no one volume.
+        space = replace(space, leeway=np.ptp(parts.volume(kin.X)))
+        note += f" The tested mixes keep their aggregates fixed, so it may vary by {space.leeway:.3f} m3."
     return space, [*notes, note]
 
 

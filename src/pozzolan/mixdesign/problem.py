@@ -75,7 +75,7 @@ class DesignProblem:
         parts = Ingredients.of(data.schema, *materials, derived=[each.column for each in model.formulas])
         limits = code_limits(data, request, read_limits(data, request))
         days = requirements.latest_age(data, request)
-        kind = Kind.of(data, model.formulas, parts, limits, days)
+        kind = Kind.of(data, model.formulas, parts, limits, days, max(request.strength, default=0))
         space, notes = build_space(kind, request, days)
         strengths, strength_notes = requirements.strengths(data, request, space)
         retained, air_notes = requirements.retained_with_air(data.schema, space)
@@ -171,7 +171,8 @@ class DesignProblem:
 
     def _ruled(self, X: np.ndarray) -> Iterator[Check]:
         filled = self.space.ingredients.volume(X) + 1 - self.space.solids
-        yield Check("The volume (m3)", filled, Span(1 - VOLUME_SLACK, 1 + VOLUME_SLACK))
+        slack = VOLUME_SLACK + self.space.leeway
+        yield Check("The volume (m3)", filled, Span(1 - slack, 1 + slack))
         yield from (Check(rule.name, rule.measure(X), rule.span) for rule in self.rules)
 
     def _known(self, X: np.ndarray) -> Iterator[Check]:

@@ -16,7 +16,8 @@ class Space:
     """Each input lies from `low` to `high`, which are equal for one that is held, in multiples of `steps`.
 
     An ingredient is either absent or at its `least` tested dose or more. `solids` is the volume to be
-    filled, in cubic metres, beside `air` in %. `kin` are the tested mixes of the same kind and age.
+    filled, in cubic metres, give or take `leeway`, beside `air` in %.
+    `kin` are the tested mixes of the same kind and age.
     """
 
     ingredients: Ingredients
@@ -30,6 +31,7 @@ class Space:
     water_binder: Span
     replacement: Span
     kin: Dataset
+    leeway: float = 0
 
     @property
     def free(self) -> np.ndarray:
@@ -43,7 +45,8 @@ class Space:
         stone = self.ingredients.having(*AGGREGATES)
         # The aggregates take up the slack, and the paste whatever they cannot.
         for which in (stone, ~stone):
-            self._move(X, which, self.ingredients.bulks, self.solids - self.ingredients.volume(X))
+            gap = self.solids - self.ingredients.volume(X)
+            self._move(X, which, self.ingredients.bulks, gap - gap.clip(-self.leeway, self.leeway))
         X = np.where(self.free, (np.round(X / self.steps) * self.steps).round(9), X)
         return self.derive(X)
 

@@ -79,7 +79,7 @@ def overview(design: Design) -> pd.DataFrame:
     ]
     columns: list[tuple[str, Any]] = [
         ("Mix", np.arange(1, len(X) + 1)),
-        *((names[i], X[:, i]) for i in shown),
+        *((names[i], X[:, i].round(3)) for i in shown),
     ]
     columns += [("w/b", parts.water_binder(X).round(2)), ("CO₂e", parts.co2(X).round())]
     if problem.is_priced:
