@@ -122,3 +122,13 @@ def test_a_worker_exits_with_its_parent_even_if_its_parents_id_never_changes():
         assert worker.poll() is None
         parent.kill()
         assert worker.wait(timeout=60) == 1
+
+
+def test_a_store_in_a_read_only_folder_is_read_from_a_copy(workspace, monkeypatch):
+    experiment, access = workspace.experiment("kept"), os.access
+    monkeypatch.setattr(
+        os, "access", lambda path, *mode, **more: path != workspace.root and access(path, *mode, **more)
+    )
+    reader = Workspace(workspace.root)
+    assert reader.client.get_experiment_by_name("kept").experiment_id == experiment
+    assert reader.tracking_uri != workspace.tracking_uri

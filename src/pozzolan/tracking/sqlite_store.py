@@ -1,6 +1,7 @@
 """A workspace's own stores: created atomically, and repaired after their folder has moved."""
 
 import gc
+import shutil
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
@@ -74,9 +75,15 @@ def build_tracking(uri: str) -> None:
     gc.collect()  # closes the connection that it leaves, since Windows renames no open file
 
 
-def follow_move(database: Path) -> None:
-    """Points the absolute paths that MLflow has stored at the folder's present place."""
-    new = artifact_root(database)
+def copy(database: Path, folder: Path) -> Path:
+    """Copies a store, with any changes that are still in its write-ahead log."""
+    for part in filter(Path.exists, (database, database.with_name(f"{database.name}-wal"))):
+        shutil.copyfile(part, folder / part.name)
+    return folder / database.name
+
+
+def follow_move(database: Path, new: str) -> None:
+    """Points the absolute paths that MLflow has stored at `new`, the artifacts' present place."""
     _set_journal_mode(database)
     with closing(sqlite3.connect(database, timeout=60)) as connection:
         query = "SELECT DISTINCT value FROM experiment_tags WHERE key = ? AND value != ?"

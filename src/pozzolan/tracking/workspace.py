@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import socket
+import tempfile
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -51,7 +52,13 @@ class Workspace:
                     f"No model has been trained in {self.root}. Run `pozzolan train FILE` here, "
                     "or change to the folder that has mlflow.db."
                 )
-            sqlite_store.follow_move(self.database)
+            opened = self.database
+            if not os.access(self.database.parent, os.W_OK):
+                # SQLite writes beside a store even to read it. Changes still fail, as each takes a lock.
+                self._copy = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+                opened = sqlite_store.copy(self.database, Path(self._copy.name))
+                self.tracking_uri = sqlite_store.sqlite_uri(opened)
+            sqlite_store.follow_move(opened, sqlite_store.artifact_root(self.database))
         elif not self.server:
             check_database("MLFLOW_TRACKING_URI", self.tracking_uri)
         try:
