@@ -107,7 +107,7 @@ def run_stages(
             test=evaluation.test,
             resumed_trials=results.tuning.resumed,
             seconds=results.tuning.seconds + evaluation.seconds,
-            protocol=recipe.validation.protocol,
+            protocol=evaluation.tested_on or recipe.validation.protocol,
             evaluation=evaluation,
             doubts=compiled.inspection.doubts,
         )

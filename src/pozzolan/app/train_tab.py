@@ -13,10 +13,10 @@ from pozzolan.api.train import Trained, train
 from pozzolan.app.desk import Desk, PageListener, reading_options
 from pozzolan.app.markup import NOTHING, bullets, paragraph, reporting, table
 from pozzolan.assess.metrics import LABELS
-from pozzolan.assess.strictness import LEVELS
 from pozzolan.data.inspection import Inspection
 from pozzolan.data.reading import read_table
 from pozzolan.data.schema import Role
+from pozzolan.data.splittings import SPLITTINGS
 from pozzolan.errors import PozzolanError
 from pozzolan.recipe import name_after
 from pozzolan.recipe.sections import DEFAULT_BUDGET
@@ -140,10 +140,14 @@ def _describe(found: Inspection) -> Markup:
 
 
 def _summary(trained: Trained) -> Markup:
-    held_out = trained.evaluation.held_out
-    scores = [f"{LABELS[name]} {value:.3g}" for name, value in list(trained.test.items())[:3]]
-    if held_out.target.unit and not held_out.target.classes:
-        scores[0] += f" {held_out.target.unit}"
-    return paragraph(
-        f"Registered {trained.name} version {trained.version}, which the other tabs now use."
-    ) + paragraph(f"On {len(set(held_out.mixes))} {LEVELS[trained.protocol]}: {', '.join(scores)}.")
+    evaluation = trained.evaluation
+    target = evaluation.held_out.target
+    tests = {evaluation.subject(trained.protocol): trained.test}
+    tests |= {SPLITTINGS[name].label: test.scores for name, test in evaluation.stricter.items()}
+    text = paragraph(f"Registered {trained.name} version {trained.version}, which the other tabs now use.")
+    for subject, test in tests.items():
+        scores = [f"{LABELS[name]} {value:.3g}" for name, value in list(test.items())[:3]]
+        if target.unit and not target.classes:
+            scores[0] += f" {target.unit}"
+        text += paragraph(f"On {subject}: {', '.join(scores)}.")
+    return text

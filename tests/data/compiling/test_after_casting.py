@@ -16,6 +16,8 @@ OUTCOMES = {
     "Verdict": np.where(Y.median() < Y, "pass", "fail"),
     "Hammer": (15 + 0.5 * Y + 3 * NOISE).round(),
     "Depth (mm)": (900 / Y + NOISE).round(1),
+    "W": (8 + 0.1 * NOISE).round(2),
+    "F": np.where(NOISE > 0.5, 0, 22.5 * Y),
     "Da (kg/m3)": (2350 + 30 * NOISE).round(),
 }
 KNOWN = {

@@ -157,9 +157,12 @@ def test_percentages_and_hidden_rows_of_an_opendocument_file(tmp_path):
     assert "Hidden rows were read like the rest: 2." in " ".join(read_table(path).notes)
 
 
+EMPTY_VALUE = b"<v></v>" if openpyxl.LXML else b"<v />"
+
+
 @pytest.mark.parametrize("saved", [b"<v />", b"<v>0</v>"])
 def test_a_formula_that_was_never_calculated_is_named(tmp_path, saved):
-    path = rewrite(edited(tmp_path, lambda sheet: sheet.cell(3, 2, "=A3/10")), b"<v />", saved)
+    path = rewrite(edited(tmp_path, lambda sheet: sheet.cell(3, 2, "=A3/10")), EMPTY_VALUE, saved)
     with pytest.raises(PozzolanError, match="row 3, column 'Fly ash': the formula was never calculated"):
         read_table(path)
     assert read_table(rewrite(path, b"</f>" + saved, b"</f><v>30.1</v>")).values.loc[3, "Fly ash"] == 30.1

@@ -108,12 +108,16 @@ def _counts_rows(numbers: pd.Series, rows: int) -> bool:
 
 
 def _letters(sheet: Sheet) -> Iterator[Change]:
-    """C is cement in a table of concretes, but not among columns called A, B and C."""
-    if sheet.having(Role.WATER, Role.WATER_BINDER) and sheet.having(*BINDERS):
-        return
-    for name, meaning in sheet.meanings.items():
-        if re.fullmatch(r"[a-z]\d*", squeeze(name)) and not meaning.has("identifier"):
+    """C is cement in a table of concretes, but not among columns called A, B and C, nor beside "Cement"."""
+    is_concrete = sheet.having(Role.WATER, Role.WATER_BINDER) and sheet.having(*BINDERS)
+    letters = [name for name in sheet.meanings if re.fullmatch(r"[a-z]\d*", squeeze(name))]
+    spelled = {sheet.meanings[name].role for name in sheet.having(*INGREDIENTS) if len(squeeze(name)) > 3}
+    for name in letters:
+        meaning = sheet.meanings[name]
+        if not is_concrete and not meaning.has("identifier"):
             yield name, replace(meaning, role=None, options=()), ""
+        elif not meaning.unit and spelled >= set(meaning.options or [meaning.role]):
+            yield name, Meaning(), ""
 
 
 def _abbreviations(sheet: Sheet) -> Iterator[Change]:

@@ -1,0 +1,103 @@
+"""Whether a column tells more of the target than anything known before casting could.
+
+The answer is only ever used to leave a column out, which cannot flatter a score. The thresholds are
+judgements, tried on simulated loads, soundings and classes and on public tables.
+"""
+
+import re
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from pozzolan.data.compiling.known_recipe import is_dosed
+from pozzolan.data.compiling.patterns import (
+    MOST,
+    amounts_in,
+    numbers_in,
+    share_varying,
+)
+from pozzolan.data.compiling.sheet import Sheet
+from pozzolan.data.meaning import MATERIALS
+from pozzolan.data.schema import BINDERS, CONDITIONS, Role
+
+FEWEST_ROWS = 8
+FEWEST_RECIPES = 20  # in a shorter series, anything that was varied follows the target
+MOST_ROWS = 5000  # are enough to judge by, and keep a long table quick
+
+
+class TargetTests:
+    """Rows share a number in `recipes` if their amounts agree, and in `tests` if their conditions do too."""
+
+    def __init__(self, sheet: Sheet, y: np.ndarray, recipes: np.ndarray, tests: np.ndarray) -> None:
+        self.sheet, self.y, self.recipes, self.tests = sheet, y, recipes, tests
+        self.sample = np.arange(len(y))[:: len(y) // MOST_ROWS + 1]
+
+    def gives_away(self, name: str) -> bool:
+        """Whether the column follows the target closely, and beyond what the recipe explains."""
+        values = numbers_in(self.sheet, name)
+        # An ingredient may rule the result. Zeros mark one, but also a test that was not made.
+        closely = 0.97 if is_dosed(self.sheet, name) else 0.8
+        values = np.where(values == 0, np.nan, values)
+        if len(np.unique(self.recipes[np.isfinite(values)])) < FEWEST_RECIPES:
+            return False
+        return abs(self.correlation(values)) > closely and self._share_explained(name, values) > 0.4
+
+    def is_class_reached(self, name: str) -> bool:
+        """Whether the labels are bands of the target, or name strengths that follow it as no design could."""
+        if self.sheet.meanings[name].role or self.sheet.meanings[name].has("property", "ratio", *MATERIALS):
+            return False
+        labels = pd.Series(self.sheet.labels(name)).replace("", None)
+        levels = labels.nunique()
+        is_rare_ingredient = (labels == "0").mean() > MOST
+        if levels < 2 or is_rare_ingredient or share_varying(labels.to_numpy(), self.tests) > MOST:
+            return False
+        named = labels.map({text: _first_number(text) for text in labels.dropna().unique()}).to_numpy(float)
+        if levels >= 4 and np.isfinite(named).any():
+            is_on_scale = 0.5 * np.median(self.y) < np.nanmedian(named) < 1.5 * np.median(self.y)
+            if is_on_scale and self.correlation(named) > 0.5 and self._share_explained(name, named) > 0.3:
+                return True
+        # In the order of the target, bands change label once each, and other labels all the time.
+        in_order = labels.iloc[np.argsort(self.y, kind="stable")].dropna()
+        changes = (in_order != in_order.shift()).sum() - levels
+        by_chance = len(in_order) * (1 - (in_order.value_counts(normalize=True) ** 2).sum()) - levels
+        if len(np.unique(self.recipes[labels.notna()])) < 4 * levels or changes >= 0.25 * by_chance:
+            return False
+        means = pd.Series(self.y).groupby(labels).transform("mean").to_numpy()
+        return changes == 0 or self._share_explained(name, means) > 0.15
+
+    def correlation(self, values: np.ndarray) -> float:
+        """Spearman's, with the target."""
+        both = pd.DataFrame({"x": values[self.sample], "y": self.y[self.sample]})
+        return float(both.corr(method="spearman", min_periods=FEWEST_ROWS).iloc[0, 1])
+
+    def _share_explained(self, name: str, values: np.ndarray) -> float:
+        """How much the column explains of what a straight-line fit to the recipe leaves unexplained."""
+        rows = self.sample[np.isfinite(values[self.sample])]
+        known = np.column_stack([column for other, column in self._known.items() if other != name])[rows]
+        known = np.where(np.isfinite(known), known, 0)
+        if len(rows) - np.linalg.matrix_rank(known) < 4:
+            return 0
+        pair = np.column_stack([values[rows], self.y[rows]])
+        left = pair - known @ np.linalg.lstsq(known, pair)[0]
+        if (left.std(axis=0) <= 1e-6 * np.abs(pair).max(axis=0)).any():
+            return 0
+        return float(np.corrcoef(left.T)[0, 1] ** 2)
+
+    @cached_property
+    def _known(self) -> dict[str, np.ndarray]:
+        """What is known before casting, with the two curves that strength is known to follow."""
+        sheet = self.sheet
+        known = {name: numbers_in(sheet, name) for name in (*amounts_in(sheet), *sheet.having(*CONDITIONS))}
+        known.pop(sheet.target, None)
+        binder, water, age = (
+            sum((np.nan_to_num(known[n]) for n in sheet.having(*roles) if n in known), np.zeros(len(self.y)))
+            for roles in (BINDERS, [Role.WATER], [Role.AGE])
+        )
+        with np.errstate(all="ignore"):
+            return known | {"1": np.ones(len(self.y)), "binder/water": binder / water, "log age": np.log(age)}
+
+
+def _first_number(text: str) -> float:
+    found = re.search(r"\d+(?:\.\d+)?", text)
+    return float(found[0]) if found else np.nan
