@@ -1,6 +1,5 @@
-"""Which rows are one mix, and a hash of each mix that stays the same as its table changes."""
+"""Which rows are one mix. Doubt joins rows, since parting one concrete makes the reported error a lie."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,21 +11,19 @@ from pozzolan.data.blanks import fill_amounts, fill_down
 from pozzolan.data.clusters import keep_only, number_rows, unite
 from pozzolan.data.copies import find_copies, same_amounts, three_figures, zeros_as_blanks
 from pozzolan.data.designs import ADJUSTED, as_adjusted, as_weighed, clear_designs, find_clumps, find_designs
-from pozzolan.data.folds import FOLDS, MIN_MIXES
+from pozzolan.data.folds import MIN_MIXES
 from pozzolan.data.mix_columns import (
     FEWEST_AMOUNTS,
     MOST_CHOICES,
     MixColumns,
     describes_a_material,
-    is_mass,
     is_studied,
     sort_columns,
     was_chosen,
 )
-from pozzolan.data.mix_columns import MOSTLY_NEW as MOSTLY_NEW
+from pozzolan.data.mix_hashes import hash_mixes
 from pozzolan.data.schema import AGGREGATES, CONDITIONS, INGREDIENTS, Column, Role, Schema
 from pozzolan.data.twins import LEAKS, LEAKS_UNNAMED, loose_columns, twins_leak
-from pozzolan.data.units import convert
 from pozzolan.data.values import spelling_key
 
 SAME_CODE = 3  # times the reach of a plant's adjustments, between rows that one mix code may join
@@ -56,7 +53,7 @@ def find_mixes(
         mixes = _join_labelled(table, mixes, labels, trust_labels)
     if y is not None:
         mixes = _join_twins(table, mixes, y)
-    return _name(table, mixes)
+    return hash_mixes(schema, table.X, table.columns, mixes)
 
 
 def find_batches(schema: Schema, X: np.ndarray) -> np.ndarray:
@@ -235,32 +232,3 @@ def _twins_but_for_some_columns(table: _Table, mixes: np.ndarray) -> Iterator[np
             same = number_rows(*firm.T)
             distinct = firm[np.unique(same, return_index=True)[1]]
             yield table.parted(find_designs(distinct)[same] if reach else same)
-
-
-def _name(table: _Table, mixes: np.ndarray) -> np.ndarray:
-    """Each mix takes the least hash among its rows, leaving out stray columns that vary within mixes."""
-    hashes, repeated = np.zeros(len(mixes), dtype=np.uint64), np.bincount(mixes) > 1
-    for i in table.columns.all:
-        cells = _cell_hashes(table.schema.inputs[i], table.X[:, i])
-        is_amount = table.columns.recognised and i in table.columns.amounts
-        if is_amount or (pd.Series(cells).groupby(mixes).nunique() > 1).sum() <= repeated.sum() / 2:
-            hashes += cells
-    if not hashes.any():  # as with batches under unknown headers, where every column varies
-        hashes = pd.util.hash_array(np.nan_to_num(table.amounts).sum(axis=1))[table.of_row]
-    least = pd.Series(pd.util.hash_array(hashes) // 4, dtype=np.int64).groupby(mixes).min()
-    # Mixes with the same values in different columns hash alike. Telling them apart in steps of the number of
-    # folds leaves each in its fold when the other is added.
-    return (least + FOLDS * least.groupby(least).cumcount()).loc[mixes].to_numpy()
-
-
-def _cell_hashes(column: Column, values: np.ndarray) -> np.ndarray:
-    """A hash of each rounded cell. That of a zero is zero, so that an unused ingredient changes nothing."""
-    if column.categories:
-        digests = b"".join(
-            hashlib.sha256(text.casefold().encode()).digest()[:8] for text in column.categories
-        )
-        return np.frombuffer(digests + bytes(8), dtype="<u8")[np.nan_to_num(values, nan=-1).astype(int)]
-    rounded = (
-        np.floor(convert(values, column.unit, "kg/m3") + 0.5) if is_mass(column) else three_figures(values)
-    )
-    return pd.util.hash_array(np.where(np.isnan(rounded), np.inf, rounded + 0.0).view(np.uint64))
