@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from pozzolan.errors import PozzolanError
+from pozzolan.logs import silenced
 from pozzolan.record import Record
 
 PUBLIC = "public:"
@@ -55,9 +56,9 @@ def fetch(name: str, folder: Path) -> Path:
     import requests
 
     source, copier = _source(table)
-    pooch.get_logger().setLevel("WARNING")
     try:
-        pooch.retrieve(source, f"sha256:{table.sha256}", table.file, folder, downloader=copier)
+        with silenced(pooch.get_logger()):
+            pooch.retrieve(source, f"sha256:{table.sha256}", table.file, folder, downloader=copier)
     except requests.RequestException as error:
         cause = "the server refused" if isinstance(error, requests.HTTPError) else "no network connection"
         raise PozzolanError(

@@ -86,10 +86,9 @@ def fit_to_page(table: Printed) -> Iterator[tuple[Printed, np.ndarray]]:
     for part in parts:
         extra, room = (wanted - least)[part], PAGE_LETTERS - least[part].sum()
         widths = least[part] + extra * min(1, room / (extra.sum() or 1))
-        headers, numeric, *rows = (
-            [row[i] for i in part] for row in (table.headers, table.numeric, *table.rows)
-        )
-        yield Printed(headers, numeric, rows, table.more_rows), widths / PAGE_LETTERS  # type: ignore[arg-type]
+        headers, *rows = ([row[i] for i in part] for row in (table.headers, *table.rows))
+        numeric = [table.numeric[i] for i in part]
+        yield Printed(headers, numeric, rows, table.more_rows), widths / PAGE_LETTERS
 
 
 def _cell(value: object) -> str:

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from pozzolan.errors import PozzolanError
+from pozzolan.learn.families import LIBRARIES
 from pozzolan.learn.model import Model
 from pozzolan.learn.storage import load_model
 from pozzolan.outputs import check_output, write_folder
@@ -25,7 +26,7 @@ from pozzolan.validate.fitting import Fitter
 from pozzolan.validate.refits import further_levels, held_out_by_family, plain_trees
 
 JOBS = 2  # enough to finish the refits while the figures are drawn
-CITED = ("pozzolan", "scikit-learn", "xgboost", "xgboost-cpu", "optuna", "mlflow")
+CITED = ("pozzolan", *(name for each in LIBRARIES.values() for name in each.packages), "optuna", "mlflow")
 
 
 def report(
