@@ -33,7 +33,7 @@ class Verdict(Record):
             "helped" if both.clearly_better else "hurt" if both.clearly_worse else "made no clear difference"
         )
         return (
-            f"Adding synthetic rows {effect}: {self.loss_name} on real unseen mixes went from "
+            f"Adding synthetic rows {effect}: {self.loss_name} on real held-out rows went from "
             f"{self.losses['real']:.3g} to {self.losses['both']:.3g}, a change of {both}, and is "
             f"{self.losses['synthetic']:.3g} with synthetic rows alone; going by the inner folds, the served "
             f"model trains on {DIETS[self.served]}."
