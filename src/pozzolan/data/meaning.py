@@ -19,7 +19,7 @@ _COUNT = r"(\d+(?:\.\d+)?)(?:th|st|rd)?[\s_-]*"
 _WORD_END = r"(?:l[üu]k|ه)?(?:(?![a-zа-я])|(?-i:(?=[A-Z][a-z]))|(?=str|comp))"
 # Units that only a testing machine reads in: of velocity, conductivity, resistivity, diffusion and strain.
 _INSTRUMENT_UNIT = re.compile(
-    r"[(\[\s_,](?:k?m[/_]s(?:ec)?|w/\(?m[\s.·*-]?[k°c]+\)?|k?(?:ω|ohm)[\s.·*-]?c?m"
+    r"[(\[\s_,](?:k?m[/_]s(?:ec)?|m?w/\(?m[\s.·*-]?[k°c]+\)?|k?(?:ω|ohm)[\s.·*-]?c?m"
     r"|[^()\[\]\s]*m\^?2/s|[μu]ε|μm/m)(?:[)\]]|$)",
     re.IGNORECASE,
 )

@@ -203,7 +203,8 @@ result.absorption: >-
   吸水率, 흡수율, جذب آب
 result.elasticity: modulus, elastic, young, moe, ec, ecm, módulo, e modul, elastisite, упругост, 弹性模量, ヤング, 탄성
 result.footprint: >-
-  gwp, co2, co2e, eco2, emission, embodied, footprint, cost, price, custo, costo, coût, kosten, стоимость,
+  gwp, co2, co2e, eco2, emission, embodied, footprint, energy consumption,
+  cost, price, custo, costo, coût, kosten, стоимость,
   成本, 碳排放
 result.nondestructive: >-
   upv, pulse velocity, wave velocity, ultrasonic, rebound, schmidt, rn, esclerom, rebote, ultrassom, 回弹, 超声, 声速

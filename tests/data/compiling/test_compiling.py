@@ -184,6 +184,14 @@ def test_mixes_are_those_of_the_panel(mirror, name):
     assert len(set(found)) >= 0.99 * given.nunique()
 
 
+@pytest.mark.parametrize("folder", ["panel", "labs", "campaigns"])
+def test_clean_tables_raise_no_doubt(mirror, folder):
+    paths = sorted((mirror.parent / folder).glob("*.csv"))
+    assert paths and not any(
+        compile_files(DataSpec(files=(p.name,)), p.parent).inspection.doubts for p in paths
+    )
+
+
 def test_a_share_that_wobbles_does_not_split_a_mix():
     frame = mixes(ages=(28, 28))
     frame["Rubber (kg/m3)"] = np.repeat(np.arange(30) * 5 + 10, 2)

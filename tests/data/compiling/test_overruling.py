@@ -88,3 +88,8 @@ def test_a_word_among_a_propertys_numbers_is_missing_and_a_doubt():
     frame = TABLE.assign(**{"Nozzle (mm)": ["oblong", 20, 25, 30, 20] * 6})
     assert np.isnan(compiled(frame).dataset.X[0, -1]) and doubted(compiled(frame)) == ["Nozzle (mm)"]
     assert not doubted(compiled(frame, categories=("Nozzle",)))
+
+
+def test_the_only_strength_is_the_target_even_if_mixes_share_its_values():
+    frame = TABLE.assign(**{STRENGTH: np.repeat([20.7, 27.6, 34.5, 41.4, 55.2], 6), "GWP": TABLE[CEMENT]})
+    assert compiled(frame).inspection.target.name == STRENGTH

@@ -67,7 +67,10 @@ class _Evidence:
                 return None
             if self.target.correlation(values) > 0.995:
                 return GIVES_AWAY
-            return AMONG_RESULTS if not meaning.role and self._is_among_results(name) else None
+            order = list(self.sheet.meanings)
+            is_later_test = meaning.has("instrument") and order.index(name) > order.index(self.sheet.target)
+            is_result = not meaning.role and (is_later_test or self._is_among_results(name))
+            return AMONG_RESULTS if is_result else None
         if mostly_text(self.sheet.cells[name]):
             return GIVES_AWAY if self.target.is_class_reached(name) else None
         # A depth or a width may be of a crack or a stain, unless a material is named.
@@ -107,4 +110,4 @@ class _Evidence:
         results = {self.sheet.target, *self.sheet.having(Role.RESULT), *suspects}
         inputs = set(names) - results - set(self.sheet.having(Role.IDENTIFIER, Role.SOURCE))
         is_enclosed = names[at - 1] in results and set(names[at + 1 : at + 2]) <= results
-        return is_enclosed and len(inputs.intersection(names[:at])) > 1
+        return is_enclosed and not inputs.isdisjoint(names[:at])

@@ -45,15 +45,16 @@ def audit(data: Dataset, sheet: Sheet, keep_impossible: bool) -> tuple[list[Find
     flags = [*_negatives(data), *_repeats(data), *_batches(data), *_inputs(data), *_zeros(data, sheet)]
     if not data.schema.target.classes:
         flags += [*_results(data), *_ageing(data, _other_ages(sheet))]
-    findings, kept = [], np.ones(len(data), dtype=bool)
+    findings, kept, unlisted = [], np.ones(len(data), dtype=bool), np.ones(len(data), dtype=bool)
     for flag in sorted(flags, key=lambda flag: not flag.impossible):
         excluded = flag.impossible and not keep_impossible
-        # A row that is left out is listed for that alone.
-        rows = None if flag.rows is None else flag.rows & kept
+        # A line of the file that has a result left out is listed for that alone.
+        rows = None if flag.rows is None else flag.rows & (kept if excluded else unlisted)
         if rows is None or rows.any():
             findings.append(replace(flag, rows=rows).finding(data.origins, excluded))
         if excluded and rows is not None:
             kept &= ~rows
+            unlisted &= ~pd.Index(data.origins).isin(data.origins[rows])
     return findings, kept
 
 

@@ -73,6 +73,8 @@ def inputs_called_otherwise(sheet: Sheet) -> Iterator[Change]:
         if mostly_text(sheet.cells[name]):
             if meaning.tags <= {"other_strength", "unknown"} and meaning.role == Role.RESULT:
                 yield name, Meaning(), f"{name!r} holds words, so it is no strength."
+        elif _is_likeliest_target(sheet, name):
+            continue
         elif is_crossed(values, tests) and _may_be_set(meaning, values):
             note = f"{name!r} takes the same levels in each mix, so it is read as a condition."
             yield name, replace(meaning, role=Role.CONDITION), note
@@ -97,6 +99,12 @@ def _is_too_strong(sheet: Sheet, name: str) -> bool:
         return False
     typical = convert(float(numbers[numbers > 0].median()), meaning.unit, "MPa")
     return typical > STRONGEST_MPA and numbers.nunique() <= len(numbers) / 2
+
+
+def _is_likeliest_target(sheet: Sheet, name: str) -> bool:
+    """Whether it is the only strength in a table whose target is yet to be found, however few its values."""
+    strengths = [other for other in sheet.having(Role.RESULT, None) if sheet.meanings[other].is_strength]
+    return not sheet.target and strengths == [name]
 
 
 def _may_be_set(meaning: Meaning, values: np.ndarray) -> bool:

@@ -25,7 +25,7 @@ from pozzolan.wording import quoted
 
 TEST_AGES = (7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
 
-IN_KGF = Question("Is {} in kgf/cm2? Its values suggest so. If it is in MPa, say:", "--unit", "MPa")
+IN_KGF = Question("Is {} in kgf/cm2? Its values suggest so. If it is in MPa:", "--unit", "MPa")
 
 _DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?\b|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b")
 _SIZE = re.compile(r"\d\d\s*[x×*х]\s*\d\d")
