@@ -38,7 +38,9 @@ def find_copies(columns: Sequence[Column], amounts: np.ndarray) -> np.ndarray:
 def zeros_as_blanks(columns: Sequence[Column], amounts: np.ndarray) -> np.ndarray:
     """Joins two rows that differ only in an amount which one of them may have left blank."""
     groupings = [np.arange(len(amounts))]
-    for i in (i for i, column in enumerate(columns) if column.blank_is_zero and len(columns) > 1):
+    # A concrete with and without fibre is a usual pair, and two concretes whatever their strengths.
+    optional = [i for i, column in enumerate(columns) if column.blank_is_zero and column.role != Role.FIBRE]
+    for i in optional if len(columns) > 1 else []:
         others = number_rows(*np.delete(amounts, i, axis=1).T)
         within = pd.Series(amounts[:, i]).groupby(others)
         is_pair = (within.transform("nunique") == 2) & (within.transform("min") == 0)
