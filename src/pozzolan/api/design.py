@@ -66,7 +66,7 @@ def design(
         raise PozzolanError("A k-value counts only under EN 206. Add --exposure, or leave it out.")
     if (moisture or absorption) and not request.batch:
         raise PozzolanError("Moisture and absorption correct a trial batch. Add --batch LITRES.")
-    constants = [read_materials(Path(materials))] if materials else []
+    constants: list[Materials] = [read_materials(Path(materials))] if materials else []
     recorder = NoteRecorder()
     loaded = load(model, workspace, recorder) if isinstance(model, str) else model
     source = recorder.notes[0].removeprefix("Using ").split(". ")[0].rstrip(".") if recorder.notes else ""

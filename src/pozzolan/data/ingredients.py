@@ -109,12 +109,25 @@ class Ingredients:
 
     def factors(self, X: np.ndarray) -> np.ndarray:
         """The kg/m3 in one unit of each ingredient's column, for each row."""
-        kilograms = np.array([ingredient.kilograms for ingredient in self.each])
-        binder = np.nan_to_num(X[:, self.positions]) @ (kilograms * self.having(*BINDERS))
-        return kilograms * np.where([ingredient.per_binder for ingredient in self.each], binder[:, None], 1)
+        return self._factors(self._amounts(X))
 
     def masses(self, X: np.ndarray) -> np.ndarray:
-        return np.nan_to_num(X[:, self.positions]) * self.factors(X)
+        amounts = self._amounts(X)
+        return amounts * self._factors(amounts)
+
+    def _amounts(self, X: np.ndarray) -> np.ndarray:
+        amounts = X[:, self.positions]
+        return np.where(np.isnan(amounts), 0, amounts)
+
+    def _factors(self, amounts: np.ndarray) -> np.ndarray:
+        kilograms, per_binder = self._units
+        return kilograms * np.where(per_binder, (amounts @ (kilograms * self.having(*BINDERS)))[:, None], 1)
+
+    @cached_property
+    def _units(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.array([each.kilograms for each in self.each]), np.array(
+            [each.per_binder for each in self.each]
+        )
 
     def total(self, X: np.ndarray, *roles: Role) -> np.ndarray:
         return self.masses(X) @ self.having(*roles)

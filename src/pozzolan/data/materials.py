@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import yaml
 from pydantic import Field
@@ -56,7 +56,7 @@ Materials = Mapping[str, Material]
 
 def read_materials(path: Path = DEFAULTS) -> dict[str, Material]:
     entries = read_yaml(path)
-    _refuse_repeats(yaml.compose(path.read_bytes(), yaml.SafeLoader), path)
+    _refuse_repeats(path)
     materials = checked(dict[str, Material], entries, path.name)
     for name, material in materials.items():
         check_carbon(Column(name=name), material)
@@ -76,8 +76,9 @@ def check_carbon(column: Column, material: Material) -> None:
         )
 
 
-def _refuse_repeats(entries: yaml.MappingNode, path: Path) -> None:
+def _refuse_repeats(path: Path) -> None:
     """YAML itself keeps the last of two equal keys, without a word."""
+    entries = cast(yaml.MappingNode, yaml.compose(path.read_bytes(), yaml.SafeLoader))
     for mapping in (entries, *(entry for _, entry in entries.value if isinstance(entry, yaml.MappingNode))):
         seen = set()
         for key, _ in mapping.value:

@@ -11,7 +11,7 @@ from pozzolan.data.schema import CONDITIONS, Column, Role
 from pozzolan.data.units import convert
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign.limits import air_column
-from pozzolan.mixdesign.request import Span
+from pozzolan.mixdesign.request import USUAL_AIR, Span
 from pozzolan.mixdesign.volume import ENOUGH_TO_FOLLOW, is_whole
 
 COMPARABLE_AGE = 1.25  # as a ratio, so that 30 days count for 28, and 100 for 90
@@ -64,18 +64,20 @@ def candidates(data: Dataset, parts: Ingredients, limits: dict[int, Span]) -> tu
     return data, False
 
 
-def usual_row(
-    data: Dataset, parts: Ingredients, held: list[int], limits: dict[int, Span], air: float
-) -> np.ndarray:
+def filling(data: Dataset, parts: Ingredients) -> Dataset:
+    """The rows that fill about a cubic metre, or all if those are too few to go by."""
+    fills = is_whole(parts.volume(data.X) + USUAL_AIR / 100)
+    return data.take(fills) if fills.mean() >= ENOUGH_TO_FOLLOW else data
+
+
+def usual_row(data: Dataset, parts: Ingredients, held: list[int], limits: dict[int, Span]) -> np.ndarray:
     """A row with the commonest combination of the `held` inputs, which may only make sense together.
 
     It is sought among the rows that best keep the limits, fill a cubic metre, and have no stray blanks.
     """
     rows = pd.DataFrame(data.X)
     met = sum((rows[i].between(*span) * 1 for i, span in limits.items()), pd.Series(0, rows.index))
-    rows = rows[met == met.max()]
-    fills = is_whole(parts.volume(rows.to_numpy()) + air / 100)
-    rows = rows[fills] if fills.mean() >= ENOUGH_TO_FOLLOW else rows
+    rows = pd.DataFrame(filling(data.take((met == met.max()).to_numpy()), parts).X)
     is_blank = rows[held].isna()
     strays = is_blank.loc[:, is_blank.mean() < 0.5].sum(axis=1)
     rows = rows[strays == strays.min()]

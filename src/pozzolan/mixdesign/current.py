@@ -35,7 +35,8 @@ def current_mix(given: Mapping[str, float] | Table, space: Space) -> tuple[np.nd
     unpriced = [each.column.name for each in used if each.material.price is None and each.role != Role.WATER]
     if parts.is_priced and unpriced:
         raise PozzolanError(f"The current mix needs a price for {quoted(unpriced)}. Add --price COL=PER_KG.")
-    if abs((volume := parts.volume(X)[0]) - space.solids) > GREATEST_MISS:
+    volume = parts.volume(X)[0]
+    if min(abs(volume - space.solids), abs(volume + space.air / 100 - 1)) > GREATEST_MISS:
         raise PozzolanError(
             f"The current mix fills {volume:.2f} m3 without its air, and the proposals {space.solids:.2f}. "
             "Give every ingredient, in the model's units."

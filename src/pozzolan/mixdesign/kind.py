@@ -13,10 +13,10 @@ from pozzolan.data.ingredients import Ingredients
 from pozzolan.data.materials import kind_of
 from pozzolan.data.schema import CONDITIONS, Column
 from pozzolan.errors import PozzolanError
-from pozzolan.mixdesign.comparable import FEWEST_KIN, at_age, candidates, kindred, usual_row
+from pozzolan.mixdesign.comparable import FEWEST_KIN, at_age, candidates, filling, kindred, usual_row
 from pozzolan.mixdesign.followers import follow_the_masses, tied_to_masses
 from pozzolan.mixdesign.limits import air_column
-from pozzolan.mixdesign.request import USUAL_AIR, Span
+from pozzolan.mixdesign.request import Span
 from pozzolan.wording import quoted
 
 MEAN_OVER_FRACTILE = 1.25  # about what a mix must be predicted at on the public tables, for its 5% fractile
@@ -74,12 +74,12 @@ class Kind:
         )
         settled = [i for i in rows if i not in (*parts.positions, *(f.column for f in formulas), schema.age)]
         held = [i for i in settled if i not in limits or i == air_column(schema)]
-        usual = usual_row(tested, parts, held, limits, USUAL_AIR)
+        usual = usual_row(tested, parts, held, limits)
         conditions = [i for i in settled if schema.inputs[i].role in CONDITIONS]
-        cured_alike = kindred(tested, parts, usual, usual, conditions, [])
+        cured_alike = filling(kindred(tested, parts, usual, usual, conditions, []), parts)
         for needed in (strength, MEAN_OVER_FRACTILE * strength):
             if (is_strong := cured_alike.y >= needed).sum() >= FEWEST_KIN:
-                usual = usual_row(cured_alike.take(is_strong), parts, held, limits, USUAL_AIR)
+                usual = usual_row(cured_alike.take(is_strong), parts, held, limits)
         low[held] = high[held] = np.clip(usual[held], low[held], high[held])
         tied = list(tied_to_masses(data, parts, settled))
         return cls(data, parts, present, formulas, settled, tied, low, high, tuple(notes))
