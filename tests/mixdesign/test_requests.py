@@ -48,7 +48,7 @@ def test_a_class_names_what_no_model_can_check():
 def test_the_strength_is_the_5_percent_fractile_at_any_level(level):
     model = replace(plain(), intervals=plain().intervals.replace(confidence_level=level))
     mixes = design(model, 40)
-    np.testing.assert_allclose(mixes["characteristic"], design(plain(), 40)["lower"])
+    np.testing.assert_allclose(mixes["lower_5pct"], design(plain(), 40)["lower"])
     np.testing.assert_allclose(mixes["lower"], model.predict(mixes)["lower"])
 
 

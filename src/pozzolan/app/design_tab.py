@@ -58,7 +58,7 @@ def design_tab(desk: Desk, chosen: gr.Dropdown) -> None:
             result = design(reference, workspace=desk.workspace.root, listener=listener, **form.read(values))
             labels = [
                 (f"Mix {i + 1}: {co2:.0f} kg CO₂e/m³, 5% fractile {number(lower)}", i)
-                for i, (co2, lower) in enumerate(result.mixes[["co2", "characteristic"]].to_numpy())
+                for i, (co2, lower) in enumerate(result.mixes[["co2", "lower_5pct"]].to_numpy())
             ]
             return pick(result, 0) | {
                 found: result,

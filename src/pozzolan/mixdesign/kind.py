@@ -50,7 +50,7 @@ class Kind:
         days: float | None,
         strength: float = -np.inf,
     ) -> Self:
-        """The held inputs are as usual among mixes that had the usual curing and were strong enough."""
+        """Inputs are held as is usual or, if too few such mixes had the `strength`, as in those that did."""
         schema, rows = data.schema, pd.DataFrame(data.X)
         low, high = rows.min().to_numpy(copy=True), rows.max().to_numpy(copy=True)
         for i, span in limits.items():
@@ -78,7 +78,8 @@ class Kind:
         conditions = [i for i in settled if schema.inputs[i].role in CONDITIONS]
         cured_alike = filling(kindred(tested, parts, usual, usual, conditions, []), parts)
         for needed in (strength, MEAN_OVER_FRACTILE * strength):
-            if (is_strong := cured_alike.y >= needed).sum() >= FEWEST_KIN:
+            is_strong, of_usual = cured_alike.y >= needed, kindred(cured_alike, parts, usual, usual, held, [])
+            if (of_usual.y >= needed).sum() < FEWEST_KIN <= is_strong.sum():
                 usual = usual_row(cured_alike.take(is_strong), parts, held, limits)
         low[held] = high[held] = np.clip(usual[held], low[held], high[held])
         tied = list(tied_to_masses(data, parts, settled))

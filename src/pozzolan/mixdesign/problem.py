@@ -118,13 +118,13 @@ class DesignProblem:
         ]
 
     def forecast(self, X: np.ndarray, days: float | None) -> dict[str, np.ndarray]:
-        """The `prediction`, the model's own `lower` and `upper`, and the 5% fractile, `characteristic`."""
+        """The `prediction`, the model's own `lower` and `upper`, and the 5% fractile, `lower_5pct`."""
         X, fractiles = self.at_age(X, days), with_fractiles(self.model).intervals
         assert self.model.intervals is not None and fractiles is not None
         estimate, distances = self.model.estimate(X), self.model.domain.nearest(X)[0]
         lower, upper = self.model.intervals.around(estimate, distances)
         characteristic = fractiles.around(estimate, distances)[0]
-        found = {"prediction": estimate, "lower": lower, "upper": upper, "characteristic": characteristic}
+        found = {"prediction": estimate, "lower": lower, "upper": upper, "lower_5pct": characteristic}
         return {name: self.retained * values for name, values in found.items()}
 
     def at_age(self, X: np.ndarray, days: float | None) -> np.ndarray:
@@ -186,9 +186,7 @@ class DesignProblem:
         unit = f" ({target.unit})" if target.unit else ""
         for each in self.strengths:
             found = self.forecast(X, each.age)
-            yield Check(
-                f"The strength's 5% fractile{each.when}{unit}", found["characteristic"], Span(each.lower)
-            )
+            yield Check(f"The strength's 5% fractile{each.when}{unit}", found["lower_5pct"], Span(each.lower))
             if each.average > 0:
                 yield Check(
                     f"The predicted strength{each.when}{unit}", found["prediction"], Span(each.average)

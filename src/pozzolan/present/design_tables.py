@@ -53,7 +53,7 @@ def printable(design: Design) -> str:
         facts.append(
             [
                 f"Forecast{problem.strengths[-1].when}: {amount(own['prediction'], target)}, with a 5% "
-                f"fractile of {amount(own['characteristic'], target)}",
+                f"fractile of {amount(own['lower_5pct'], target)}",
                 ", ".join(figures),
                 *(
                     f"Saving in {what} against the current mix: {own[f'{name}_saving_pct']:g}%"
@@ -89,9 +89,9 @@ def overview(design: Design) -> pd.DataFrame:
             saved = mixes[[f"{name}_saving", f"{name}_saving_pct"]].to_numpy()
             columns.append((f"{title} saved", [f"{number(size)} ({share:.0f}%)" for size, share in saved]))
     columns.append(("Predicted", _rounded(answers["prediction"])))
-    columns.append(("5% fractile", _rounded(answers["characteristic"])))
+    columns.append(("5% fractile", _rounded(answers["lower_5pct"])))
     for each in problem.strengths[:-1]:
-        columns.append((f"5%, {each.age:g} d", _rounded(mixes[f"characteristic_{each.age:g}d"])))
+        columns.append((f"5%, {each.age:g} d", _rounded(mixes[f"lower_5pct_{each.age:g}d"])))
     for side in problem.sides:
         ends = mixes[[f"lower_{side.name}", f"upper_{side.name}"]].to_numpy()
         columns.append((side.name, [f"{number(low)} to {number(high)}" for low, high in ends]))
