@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 import pozzolan
 from pozzolan.api.design import EXPERIMENT
 from pozzolan.cli import app
+from pozzolan.tracking.runs import Run
 from pozzolan.tracking.workspace import Workspace
 from tests.simulated import concretes
 
@@ -85,3 +86,12 @@ def test_a_users_own_page_is_not_replaced_by_a_batch_sheet(run, workspace):
     (workspace / "mine.html").write_text("Mine")
     with pytest.raises(pozzolan.PozzolanError, match="--force"):
         run("design strength --strength 35 --batch-sheet mine.html")
+
+
+def test_a_store_that_cannot_be_written_does_not_lose_the_answer(run, monkeypatch):
+    def refuse(*arguments):
+        raise PermissionError("store.lock is read-only")
+
+    monkeypatch.setattr(Run, "start", refuse)
+    designed = run("design strength --strength 35 --count 2")
+    assert len(pd.read_csv(io.StringIO(designed.stdout))) == 2 and "is not logged" in designed.stderr
