@@ -11,6 +11,7 @@ from tests.simulated import concretes, graded
 
 REGRESSORS = [name for name, family in FAMILIES.items() if family.regresses]
 CLASSIFIERS = [name for name, family in FAMILIES.items() if family.classifies]
+MONOTONE = [name for name, family in FAMILIES.items() if family.monotone_in_age]
 
 
 def fit(name, data, engineered=True, size=None):
@@ -45,8 +46,8 @@ def test_one_fit_answers_for_a_smaller_ensemble(name, ages):
     assert staged == pytest.approx(fit(name, data, size=10).predict(data.X), rel=1e-5)
 
 
-@pytest.mark.parametrize("name", DEFAULT_FAMILIES)
-def test_default_strength_never_falls_with_age(name):
+@pytest.mark.parametrize("name", MONOTONE)
+def test_strength_never_falls_with_age(name):
     data = concretes(60, (3, 7, 28, 56, 90))
     noisy = replace(data, y=data.y * np.random.default_rng(0).normal(1, 0.06, len(data)))
     X = concretes(50, np.geomspace(0.5, 400, 40), seed=1).X
@@ -55,7 +56,7 @@ def test_default_strength_never_falls_with_age(name):
     assert (curves[:, -1] - curves[:, 0]).min() > 3
 
 
-@pytest.mark.parametrize("name", DEFAULT_FAMILIES)
+@pytest.mark.parametrize("name", MONOTONE)
 def test_strength_falls_with_age_where_the_data_show_it(name):
     data = concretes(60)
     falling = replace(data, y=data.y.reshape(60, 3)[:, ::-1].ravel())

@@ -32,6 +32,13 @@ class Choice(NamedTuple):
     start: str
 
 
+def monotone_constraints(training: Training) -> tuple[int, ...] | None:
+    """As boosting libraries take them: 1 for the feature along which predictions may not fall, else 0."""
+    if training.rising is None:
+        return None
+    return tuple(int(i == training.rising) for i in range(training.F.shape[1]))
+
+
 @dataclass(frozen=True)
 class Family:
     """A kind of learner. Settings go by the learner's own parameter names."""
@@ -82,6 +89,9 @@ class Family:
             F, z = wrapping.ages.complete(F, z)
         if self.max_rows and len(z) > self.max_rows:
             rows = np.random.default_rng(seed).choice(len(z), self.max_rows, replace=False)
+            if training.classifies:  # a class that is left out would have no probability
+                classes, firsts = np.unique(z, return_index=True)
+                rows = np.r_[rows, firsts[~np.isin(classes, z[rows])]]
             F, z = F[rows], z[rows]
         learner = self.build(training, settings, seed)
         return Member(wrapping, self.library.fit(learner, F, z), self.library)

@@ -10,6 +10,8 @@ import numpy as np
 
 from pozzolan.errors import PozzolanError
 
+INSTALL_BOOSTING = "It is in an extra. In Pozzolan's clone: pip install '.[boosting]'"
+
 
 class Library:
     """A family on another library subclasses this in its own file, and overrides what differs."""

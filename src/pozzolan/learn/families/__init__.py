@@ -22,6 +22,7 @@ FAMILIES = {
     if isinstance(family, Family)
 }
 LIBRARIES = {family.library.name: family.library for family in FAMILIES.values()}
+ALL = "all"  # in place of a name: every family that suits the target
 DEFAULT_FAMILIES = ("gaussian_process", "xgboost", "extra_trees")
 DEFAULT_CLASSIFIERS = ("xgboost", "extra_trees", "random_forest", "svm", "knn", "linear", "naive_bayes")
 
@@ -29,10 +30,12 @@ DEFAULT_CLASSIFIERS = ("xgboost", "extra_trees", "random_forest", "svm", "knn", 
 def choose_families(names: Sequence[str], classifies: bool) -> list[Family]:
     """The named families, or with no names those of the default ones that can run here."""
     fitting = [name for name, each in FAMILIES.items() if (each.classifies if classifies else each.regresses)]
+    names = [each for name in names for each in (fitting if name == ALL else [name])]
     for name in names:
         if name not in fitting:
             what = "classes" if classifies else "a number"
-            raise PozzolanError(f"No family '{name}' predicts {what}. Choose from: {', '.join(fitting)}.")
+            choices = f"{', '.join(fitting)}, or {ALL}"
+            raise PozzolanError(f"No family '{name}' predicts {what}. Choose from: {choices}.")
         FAMILIES[name].library.require()
     names = names or list(filter(_can_run, DEFAULT_CLASSIFIERS if classifies else DEFAULT_FAMILIES))
     return [FAMILIES[name] for name in dict.fromkeys(names)]

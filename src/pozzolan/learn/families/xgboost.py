@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pozzolan.learn.family import Family, Range, Settings
+from pozzolan.learn.family import Family, Range, Settings, monotone_constraints
 from pozzolan.learn.library import Library
 from pozzolan.learn.training import Training
 
@@ -47,8 +47,7 @@ def _learner(classifies: bool, **settings: Any) -> Any:
 def _build(training: Training, settings: Settings, seed: int) -> Any:
     if training.features.engineered:
         settings = {"max_bin": 64, **settings}  # a third faster, and a few hundred mixes need no finer cuts
-    rising = tuple(int(i == training.rising) for i in range(training.F.shape[1]))
-    constraints = rising if any(rising) else None
+    constraints = monotone_constraints(training)
     return _learner(training.classifies, **settings, monotone_constraints=constraints, random_state=seed)
 
 
