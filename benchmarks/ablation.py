@@ -22,11 +22,11 @@ from threadpoolctl import threadpool_limits
 from pozzolan.data.compiling import compile_files
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.spec import DataSpec
-from pozzolan.learn import features, training
-from pozzolan.learn.families import DEFAULT_FAMILIES, FAMILIES
-from pozzolan.learn.family import SIZE, Family
-from pozzolan.learn.gaussian_process import likelihood
-from pozzolan.learn.scale import Scale
+from pozzolan.models import features, training
+from pozzolan.models.families import DEFAULT_FAMILIES, FAMILIES
+from pozzolan.models.family import SIZE, Family
+from pozzolan.models.gaussian_process import likelihood
+from pozzolan.models.scale import Scale
 
 Table = tuple[Dataset, np.ndarray]
 Variant = tuple[str, Family, dict[str, Any], AbstractContextManager[Any]]

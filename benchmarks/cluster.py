@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pozzolan.api.inspect import read_data
-from pozzolan.search.cluster import ClusterWorkers
+from pozzolan.listener import Listener
+from pozzolan.pipeline.compile import compile_stage
+from pozzolan.pipeline.job import Job
+from pozzolan.pipeline.results import Results
+from pozzolan.pipeline.tune import tune_stage
 from pozzolan.search.study import BATCH
-from pozzolan.stages.compile import compile_stage
-from pozzolan.stages.job import Job
-from pozzolan.stages.listener import Listener
-from pozzolan.stages.results import Results
-from pozzolan.stages.tune import tune_stage
 from pozzolan.tracking.workspace import Workspace
+from pozzolan.workers.cluster import ClusterWorkers
 from tests.team.servers import CHECKOUT, dask_cluster
 
 TABLE = CHECKOUT / "src/pozzolan/data/bundled/hpc.csv"

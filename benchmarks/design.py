@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 
 from pozzolan import PozzolanRegressor, design
-from pozzolan.data.folds import deal, splits
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.domain import Domain
+from pozzolan.listener import Listener
 from pozzolan.mixdesign.problem import DesignProblem
 from pozzolan.mixdesign.proposals import propose
 from pozzolan.mixdesign.request import Request
-from pozzolan.stages.listener import Listener
+from pozzolan.models.domain import Domain
+from pozzolan.scoring.folds import deal, splits
 from tests.simulated import concretes
 
 STRENGTHS = {"hpc": (20, 30, 40, 50), "boxcrete": (20, 30, 40), "uhpc": (100, 120, 140)}

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.compiling import compile_tables
-from pozzolan.data.folds import FOLDS, deal
 from pozzolan.data.reading import from_frame
 from pozzolan.data.spec import DataSpec
+from pozzolan.scoring.folds import FOLDS, deal
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from threadpoolctl import threadpool_limits
 
 import pozzolan
 from benchmarks.measuring import header, median_seconds, row, run
-from pozzolan.assess.shapley import explain
 from pozzolan.data.catalogue import fetch
+from pozzolan.explain.shapley import explain
 from tests.end_to_end.shell import serving
 
 

@@ -19,7 +19,7 @@ import pandas as pd
 import xgboost
 from optuna.samplers import BaseSampler, CmaEsSampler, RandomSampler, TPESampler
 
-from pozzolan.data.mixes import find_mixes
+from pozzolan.data.mixes.grouping import find_mixes
 from pozzolan.data.schema import Column, Role, Schema, Target
 from pozzolan.search.fbio import FBIOSampler
 

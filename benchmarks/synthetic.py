@@ -15,12 +15,12 @@ from scipy.stats import gmean
 
 from benchmarks import panel
 from benchmarks.measuring import header, row
-from pozzolan.assess.metrics import loss
-from pozzolan.learn.families import FAMILIES
-from pozzolan.learn.family import SIZE
-from pozzolan.learn.training import Training
+from pozzolan.evaluation.expansions import expand_labelled
+from pozzolan.models.families import FAMILIES
+from pozzolan.models.family import SIZE
+from pozzolan.models.training import Training
 from pozzolan.recipe.sections import Synthesis
-from pozzolan.validate.expansions import expand_labelled
+from pozzolan.scoring.metrics import loss
 
 JUDGED = ("gaussian_process", "xgboost", "random_forest")
 LABELS = ("copula", "model")
@@ -39,7 +39,9 @@ def main():
     options = parser.parse_args()
     datasets = [panel.dataset(panel.read(path).rows) for path in options.tables]
     header(
-        "Mixes", "Family", *(f"{labels} labels, {diet}" for labels in LABELS for diet in ("alone", "added"))
+        "Mixes",
+        "Family",
+        *(f"{labels} labels, {trained_on}" for labels in LABELS for trained_on in ("alone", "added")),
     )
     for size in (30, 60, 120):
         ratios = defaultdict(list)

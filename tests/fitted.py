@@ -1,10 +1,10 @@
 """Models fitted without a search, for tests of what is done with one."""
 
-from pozzolan.learn.families import FAMILIES
-from pozzolan.learn.family import SIZE
-from pozzolan.learn.intervals import Residuals
-from pozzolan.learn.model import Model
-from pozzolan.learn.training import Training
+from pozzolan.models.families import FAMILIES
+from pozzolan.models.family import SIZE
+from pozzolan.models.intervals import Residuals
+from pozzolan.models.model import Model
+from pozzolan.models.training import Training
 
 REGRESSORS = [name for name, family in FAMILIES.items() if family.regresses]
 CLASSIFIERS = [name for name, family in FAMILIES.items() if family.classifies]

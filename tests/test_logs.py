@@ -2,7 +2,7 @@ import logging
 
 import optuna
 
-from pozzolan.learn.families import FAMILIES
+from pozzolan.models.families import FAMILIES
 from pozzolan.search.study import Study
 
 

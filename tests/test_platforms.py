@@ -112,7 +112,7 @@ def test_the_ui_answers_at_the_port_given_and_stops_with_its_command(workspace):
 
 
 def test_a_worker_exits_with_its_parent_even_if_its_parents_id_never_changes():
-    watch = "import os, sys; from pozzolan.search.workers import _exit_with; id = int(sys.argv[1])\n"
+    watch = "import os, sys; from pozzolan.workers.local import _exit_with; id = int(sys.argv[1])\n"
     watch += "os.getppid = lambda: id; print(flush=True); _exit_with(id)"
     with (
         subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent,

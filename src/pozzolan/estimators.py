@@ -13,21 +13,21 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from pozzolan.data.compiling import describe_inputs
-from pozzolan.data.conform import conform
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.folds import BY_MIX, FINAL, Plan, deal, partition, splits
-from pozzolan.data.mixes import find_mixes
+from pozzolan.data.matching.conform import conform
+from pozzolan.data.mixes.grouping import find_mixes
 from pozzolan.data.reading import from_frame
 from pozzolan.data.schema import BINDERS, Schema, Target
-from pozzolan.data.splittings import choose_splitting
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.model import Model
+from pozzolan.evaluation.fitting import Fitter
+from pozzolan.models.model import Model
 from pozzolan.recipe.sections import Sampler, Search
+from pozzolan.scoring.folds import BY_MIX, FINAL, Plan, deal, partition, splits
+from pozzolan.scoring.splittings import choose_splitting
 from pozzolan.search.problem import Problem
 from pozzolan.search.tuning import create_studies, tune
-from pozzolan.search.workers import InlineWorker, LocalWorkers
 from pozzolan.settings import checked
-from pozzolan.validate.fitting import Fitter
+from pozzolan.workers.local import InlineWorker, LocalWorkers
 
 MIN_MIXES = 3
 

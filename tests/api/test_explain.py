@@ -8,7 +8,7 @@ from matplotlib import pyplot
 import pozzolan
 from pozzolan.api.explain import explain_table
 from pozzolan.data.reading import from_frame
-from pozzolan.stages.listener import Listener
+from pozzolan.listener import Listener
 from tests.fitted import fitted
 from tests.simulated import concretes, graded
 

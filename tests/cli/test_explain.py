@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pozzolan.learn.storage import save_model
+from pozzolan.models.storage import save_model
 from pozzolan.tracking.registry import MODEL
 from tests.fitted import fitted
 from tests.simulated import concretes

@@ -118,7 +118,7 @@ def test_a_moved_workspace_serves_what_it_predicts_where_pozzolan_is_not_install
     bare = {"PATH": f"{tmp_path}/bare/bin:/usr/bin:/bin", "PYTHONPATH": ""}
     (tmp_path / "bare/bin/uvicorn").write_text('#!/bin/sh\nexec python -m uvicorn "$@"\n')
     (tmp_path / "bare/bin/uvicorn").chmod(0o755)
-    assert "No module named" in shell("python -c 'import pozzolan.learn' 2>&1 || true", moved, bare)
+    assert "No module named" in shell("python -c 'import pozzolan.models' 2>&1 || true", moved, bare)
 
     for uri in ("models:/hpc/Production", "models:/hpc@champion"):
         command = f"python -m mlflow models serve -m {uri} --env-manager local --port {{port}}"

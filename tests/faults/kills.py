@@ -19,7 +19,7 @@ import numpy as np
 import yaml
 
 import pozzolan
-from pozzolan.stages.listener import Listener
+from pozzolan.listener import Listener
 from pozzolan.tracking.registry import Registry
 from pozzolan.tracking.workspace import Workspace
 from tests.simulated import concretes

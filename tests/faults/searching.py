@@ -1,7 +1,7 @@
 """One small search, to be run on any kind of workers."""
 
-from pozzolan.data.folds import plan_folds
 from pozzolan.recipe.sections import Search
+from pozzolan.scoring.folds import plan_folds
 from pozzolan.search.problem import Problem
 from pozzolan.search.tuning import attach_archives, create_studies, tune
 from tests.faults.tasks import Sabotaged

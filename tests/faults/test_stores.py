@@ -15,7 +15,7 @@ import pytest
 from mlflow import MlflowClient
 
 from pozzolan.errors import PozzolanError
-from pozzolan.stages.promote import promote
+from pozzolan.pipeline.promote import promote
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.moves import move
 from pozzolan.tracking.registry import Registry

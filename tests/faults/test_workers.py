@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from pozzolan.errors import PozzolanError
-from pozzolan.search.workers import LocalWorkers
+from pozzolan.workers.local import LocalWorkers
 from tests.faults.searching import check_that_bad_trials_fail_alone, small_problem
 from tests.faults.tasks import die, die_once
 

@@ -4,8 +4,8 @@ from pozzolan.api.train import run_stages
 from pozzolan.data.compiling import compile_tables
 from pozzolan.data.reading import from_frame
 from pozzolan.recipe import build_recipe
-from pozzolan.search.workers import InlineWorker
 from pozzolan.tracking.workspace import Workspace
+from pozzolan.workers.local import InlineWorker
 from tests.faults.kills import TABLE, Quiet
 
 

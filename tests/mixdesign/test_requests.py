@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pozzolan
+from pozzolan.data.columns.specimens import cube_factor, cube_strength
 from pozzolan.data.schema import Conversion, CylinderFactors
-from pozzolan.data.specimens import cube_factor, cube_strength
 from pozzolan.errors import PozzolanError
-from pozzolan.present.design_tables import printable
+from pozzolan.mixdesign.tables import printable
 from tests.mixdesign.test_proposals import (
     CEMENT,
     GRAVEL,

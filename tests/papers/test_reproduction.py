@@ -9,14 +9,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
-from pozzolan.data.folds import plan_folds
 from pozzolan.papers.picking import fit_plainly, pick_settings
 from pozzolan.papers.protocol import figures_of, play, random_round, synthesize, unseen_round
 from pozzolan.papers.reproduction import Findings, run_paper
 from pozzolan.papers.table import tabulate
 from pozzolan.recipe.paper import Figure, Paper, PaperModel
+from pozzolan.scoring.folds import plan_folds
 from pozzolan.search.problem import Problem
-from pozzolan.search.workers import InlineWorker
+from pozzolan.workers.local import InlineWorker
 from tests.simulated import concretes, graded
 
 DATA = concretes(40)

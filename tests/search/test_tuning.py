@@ -5,15 +5,15 @@ import numpy as np
 import optuna
 import pytest
 
-from pozzolan.data.folds import plan_folds
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.families import FAMILIES
+from pozzolan.evaluation.nested import evaluate
+from pozzolan.models.families import FAMILIES
 from pozzolan.recipe.sections import Search
+from pozzolan.scoring.folds import plan_folds
 from pozzolan.search.problem import Problem
 from pozzolan.search.trial import pareto_front
 from pozzolan.search.tuning import attach_archives, create_studies, fingerprint, tune
-from pozzolan.search.workers import InlineWorker, LocalWorkers
-from pozzolan.validate.evaluation import evaluate
+from pozzolan.workers.local import InlineWorker, LocalWorkers
 from tests.simulated import concretes, graded
 
 DATA = concretes(110, (7, 28))

@@ -21,12 +21,12 @@ import yaml
 import pozzolan
 from pozzolan.api.inspect import read_data
 from pozzolan.api.train import run_stages
-from pozzolan.assess.metrics import score
-from pozzolan.learn.families import FAMILIES
+from pozzolan.listener import Listener
+from pozzolan.models.families import FAMILIES
+from pozzolan.scoring.metrics import score
 from pozzolan.search.selection import BLEND, select
-from pozzolan.search.workers import InlineWorker
-from pozzolan.stages.listener import Listener
 from pozzolan.tracking.workspace import FORMAT_VERSION, Workspace
+from pozzolan.workers.local import InlineWorker
 from tests.simulated import concretes, graded
 
 HERE = Path(__file__).resolve().parent

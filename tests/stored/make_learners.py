@@ -9,7 +9,7 @@ from pathlib import Path
 
 import sklearn
 
-from pozzolan.learn.storage import save_model
+from pozzolan.models.storage import save_model
 from tests.fitted import CLASSIFIERS, REGRESSORS, fitted
 from tests.simulated import concretes, graded
 from tests.stored.make import HERE, anonymous

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pozzolan.learn.storage import Manifest, load_model, save_model
+from pozzolan.models.storage import Manifest, load_model, save_model
 
 ARCHIVES = sorted(Path(__file__).parent.glob("scikit-learn-*.tar.xz"))
 

@@ -7,14 +7,14 @@ import pytest
 
 import pozzolan
 from pozzolan.errors import PozzolanError
-from pozzolan.search.workers import InlineWorker, WorkersUnavailable
+from pozzolan.workers.local import InlineWorker, WorkersUnavailable
 from tests.faults.searching import check_that_bad_trials_fail_alone, results, search, small_problem
 from tests.faults.tasks import die
 from tests.simulated import concretes
 from tests.team.servers import dask_cluster, free_port
 
 distributed = pytest.importorskip("distributed")
-from pozzolan.search.cluster import ClusterWorkers  # noqa: E402
+from pozzolan.workers.cluster import ClusterWorkers  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def test_a_trial_that_raises_hangs_or_kills_its_process_fails_alone(workers):
 
 
 def test_a_worker_with_other_libraries_is_refused(cluster, monkeypatch):
-    monkeypatch.setattr("pozzolan.search.cluster.installed_libraries", lambda *more: {"scikit-learn": "0.1"})
+    monkeypatch.setattr("pozzolan.workers.cluster.installed_libraries", lambda *more: {"scikit-learn": "0.1"})
     with (
         closing(ClusterWorkers(cluster[0])) as workers,
         pytest.raises(WorkersUnavailable, match=r"pip install scikit-learn==0\.1$"),
@@ -87,7 +87,7 @@ def test_losing_the_scheduler_is_a_plain_error(tmp_path):
 
 
 def test_the_environment_names_a_scheduler_too(monkeypatch):
-    monkeypatch.setattr("pozzolan.search.cluster.CONNECT_SECONDS", 1)
+    monkeypatch.setattr("pozzolan.workers.cluster.CONNECT_SECONDS", 1)
     monkeypatch.setenv("POZZOLAN_SCHEDULER", address := f"tcp://127.0.0.1:{free_port()}")
     with pytest.raises(PozzolanError, match=f"No Dask scheduler answers at {address}"):
         pozzolan.train(concretes().to_frame())

@@ -16,7 +16,7 @@ from sqlalchemy import create_engine, make_url
 
 import pozzolan
 from pozzolan.errors import PozzolanError
-from pozzolan.stages.listener import Listener
+from pozzolan.listener import Listener
 from pozzolan.tracking.moves import move
 from pozzolan.tracking.registry import Registry
 from pozzolan.tracking.workspace import Workspace

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from pozzolan.assess.evaluation import Evaluation
 from pozzolan.errors import PozzolanError
-from pozzolan.stages.results import Results
+from pozzolan.evaluation.record import Evaluation
+from pozzolan.pipeline.results import Results
 from pozzolan.tracking.registry import RESULTS, Registry, Version
 from pozzolan.tracking.ui import link
 from pozzolan.tracking.workspace import Workspace

@@ -9,23 +9,23 @@ import pandas as pd
 from pydantic import Field
 
 from pozzolan.api.predict import load
-from pozzolan.data.ingredients import Ingredients
-from pozzolan.data.materials import Material, Materials, read_materials
+from pozzolan.data.materials.constants import Material, Materials, read_materials
+from pozzolan.data.materials.ingredients import Ingredients
 from pozzolan.data.reading import Table, from_frame, read_table
 from pozzolan.data.schema import Schema
-from pozzolan.data.writing import save_csv
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.model import Model
+from pozzolan.figures.style import save_figure
+from pozzolan.formats.csv import save_csv
+from pozzolan.listener import Listener
+from pozzolan.mixdesign.plots import design_front
 from pozzolan.mixdesign.problem import DesignProblem
 from pozzolan.mixdesign.proposals import Design, propose
 from pozzolan.mixdesign.request import Limit, Request, Span
 from pozzolan.mixdesign.rules import additions
 from pozzolan.mixdesign.sides import SideModel
-from pozzolan.present.design_plots import design_front
-from pozzolan.present.design_tables import caution, headline, printable
-from pozzolan.present.style import save_figure
+from pozzolan.mixdesign.tables import caution, headline, printable
+from pozzolan.models.model import Model
 from pozzolan.settings import checked, given
-from pozzolan.stages.listener import Listener
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.runs import Run
 from pozzolan.tracking.scratch import scratch

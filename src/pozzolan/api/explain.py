@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.api.predict import predict_table
-from pozzolan.assess.shapley import Explanation, explain
-from pozzolan.data.conform import conform
 from pozzolan.data.dataset import decode
-from pozzolan.data.gathering import lengthen
+from pozzolan.data.matching.conform import conform
+from pozzolan.data.matching.gathering import lengthen
 from pozzolan.data.reading import Table, from_frame
 from pozzolan.data.schema import Schema
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.model import Model
-from pozzolan.present.shap_plots import shap_waterfall
-from pozzolan.present.style import save_figure
-from pozzolan.stages.listener import Listener
+from pozzolan.explain.shapley import Explanation, explain
+from pozzolan.figures.shap_plots import shap_waterfall
+from pozzolan.figures.style import save_figure
+from pozzolan.listener import Listener
+from pozzolan.models.model import Model
 
 if TYPE_CHECKING:
     import shap

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from pozzolan.data.compiling import Compiled, compile_files, compile_tables
-from pozzolan.data.inspection import Inspection
+from pozzolan.data.compiling.inspection import Inspection
 from pozzolan.data.reading import from_frame
 from pozzolan.errors import PozzolanError
 from pozzolan.recipe import Recipe, build_recipe, name_after, read_recipe

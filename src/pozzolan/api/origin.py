@@ -11,10 +11,10 @@ from pathlib import Path
 import yaml
 
 from pozzolan.errors import PozzolanError
-from pozzolan.libraries import pip_command
+from pozzolan.models.requirements import pip_command
+from pozzolan.pipeline.results import Provenance, Results
 from pozzolan.recipe import Recipe
 from pozzolan.search.tuning import Tuning
-from pozzolan.stages.results import Provenance, Results
 from pozzolan.tracking.registry import RESULTS, Registry, Version
 from pozzolan.tracking.runs import Run
 from pozzolan.tracking.scratch import scratch

@@ -3,24 +3,24 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pozzolan.listener import Listener
 from pozzolan.settings import read_yaml
-from pozzolan.stages.listener import Listener
 
 if TYPE_CHECKING:
-    from pozzolan.stages.job import Job
-    from pozzolan.stages.reproduce import Reproduction
+    from pozzolan.pipeline.job import Job
+    from pozzolan.pipeline.reproduce import Reproduction
 
 
 def prepare() -> None:
     """Puts missing public tables in data/, and writes the files that show DVC what has changed."""
-    from pozzolan.stages.prepare import prepare
+    from pozzolan.pipeline.prepare import prepare
 
     prepare()
 
 
 def run_stage(stage: str, recipe: str, listener: Listener) -> "Job":
     """Runs one stage of a recipe in pipelines/, and leaves its files in results/."""
-    from pozzolan.stages.pipeline import run_stage
+    from pozzolan.pipeline.stages import run_stage
 
     return run_stage(stage, recipe, listener)
 
@@ -33,6 +33,6 @@ def reproduce_paper(recipe: str, listener: Listener) -> "Reproduction | None":
         (folder / "no-paper").touch()  # DVC warns of an empty folder
         return None
 
-    from pozzolan.stages.reproduce import TABLE, Reproduction
+    from pozzolan.pipeline.reproduce import TABLE, Reproduction
 
     return Reproduction.load(run_stage("reproduce", recipe, listener).results.folder / TABLE)

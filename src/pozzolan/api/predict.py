@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from pozzolan.assess.new_rows import NewScore, score_new_rows
-from pozzolan.assess.targets import describe_target
-from pozzolan.data.gathering import lengthen
-from pozzolan.data.matching import find_column
-from pozzolan.data.naming import name_columns
+from pozzolan.data.matching.gathering import lengthen
+from pozzolan.data.matching.matches import find_column
+from pozzolan.data.matching.naming import name_columns
 from pozzolan.data.reading import Table
-from pozzolan.data.writing import with_plain_numbers
-from pozzolan.learn.model import Model
-from pozzolan.learn.storage import load_model
-from pozzolan.stages.listener import Listener
+from pozzolan.evaluation.new_rows import NewScore, score_new_rows
+from pozzolan.evaluation.targets import describe_target
+from pozzolan.formats.csv import with_plain_numbers
+from pozzolan.listener import Listener
+from pozzolan.models.model import Model
+from pozzolan.models.storage import load_model
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.registry import MODEL, Registry
 from pozzolan.tracking.workspace import Workspace

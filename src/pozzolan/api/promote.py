@@ -2,7 +2,7 @@
 
 import os
 
-from pozzolan.stages import promote as gates
+from pozzolan.pipeline import promote as gates
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.registry import Stage, Version
 from pozzolan.tracking.workspace import Workspace

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from pozzolan.stages.listener import Listener
-from pozzolan.stages.report import report as write_report
+from pozzolan.listener import Listener
+from pozzolan.pipeline.report import report as write_report
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.workspace import Workspace
 

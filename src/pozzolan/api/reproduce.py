@@ -9,14 +9,14 @@ from typing import Any
 from pozzolan.api.init import template
 from pozzolan.data.compiling import compile_files
 from pozzolan.errors import PozzolanError
+from pozzolan.listener import Listener
+from pozzolan.pipeline.compile import compile_stage
+from pozzolan.pipeline.job import Job, open_workers
+from pozzolan.pipeline.reproduce import Reproduction, check_recipe, paper_of, reproduce_stage
+from pozzolan.pipeline.results import Results
+from pozzolan.pipeline.stages import run_until
 from pozzolan.recipe import Recipe, read_recipe
 from pozzolan.settings import given, read_yaml
-from pozzolan.stages.compile import compile_stage
-from pozzolan.stages.job import Job, open_workers
-from pozzolan.stages.listener import Listener
-from pozzolan.stages.pipeline import run_until
-from pozzolan.stages.reproduce import Reproduction, check_recipe, paper_of, reproduce_stage
-from pozzolan.stages.results import Results
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.workspace import Workspace

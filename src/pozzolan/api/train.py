@@ -10,21 +10,21 @@ from typing import Any
 import pandas as pd
 
 from pozzolan.api.inspect import Data, read_data
-from pozzolan.assess.evaluation import Evaluation
+from pozzolan.data.columns.doubts import Doubt
 from pozzolan.data.compiling import Compiled
-from pozzolan.data.doubts import Doubt
 from pozzolan.data.reading import from_frame
+from pozzolan.evaluation.record import Evaluation
+from pozzolan.listener import Listener
+from pozzolan.pipeline.compile import compile_stage
+from pozzolan.pipeline.job import Job, open_workers
+from pozzolan.pipeline.results import Results
+from pozzolan.pipeline.stages import train_and_register
 from pozzolan.recipe import Recipe
 from pozzolan.recipe.sections import Sampler
-from pozzolan.search.workers import Workers
-from pozzolan.stages.compile import compile_stage
-from pozzolan.stages.job import Job, open_workers
-from pozzolan.stages.listener import Listener
-from pozzolan.stages.pipeline import train_and_register
-from pozzolan.stages.results import Results
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.workspace import Workspace
+from pozzolan.workers.local import Workers
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from typing import Any
 import gradio as gr
 
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Role
-from pozzolan.learn.model import Model
+from pozzolan.figures.labels import names_of, with_unit
 from pozzolan.mixdesign.codes import EXPOSURES
 from pozzolan.mixdesign.requirements import STANDARD_AGE
-from pozzolan.present.design_tables import TRIAL_LITRES
-from pozzolan.present.labels import names_of, with_unit
+from pozzolan.mixdesign.tables import TRIAL_LITRES
+from pozzolan.models.model import Model
 
 RANGE = "LOW:HIGH"
 

@@ -6,26 +6,26 @@ import gradio as gr
 
 from pozzolan.api.design import design
 from pozzolan.app.design_form import DesignForm
-from pozzolan.app.desk import Desk, PageListener
 from pozzolan.app.markup import bullets, paragraph, picture, reporting, table
+from pozzolan.app.state import AppState, PageListener
 from pozzolan.errors import PozzolanError
+from pozzolan.figures.labels import number
+from pozzolan.mixdesign import tables as design_tables
+from pozzolan.mixdesign.plots import design_front
 from pozzolan.mixdesign.proposals import Design
-from pozzolan.present import design_tables
-from pozzolan.present.design_plots import design_front
-from pozzolan.present.labels import number
 
 
-def design_tab(desk: Desk, chosen: gr.Dropdown) -> None:
+def design_tab(state: AppState, chosen: gr.Dropdown) -> None:
     @gr.render(inputs=chosen, triggers=[chosen.change], show_progress="hidden")
     def draw(reference: str) -> None:
         try:
-            model = desk.model(reference)
+            model = state.model(reference)
             if model.intervals is None:
                 raise PozzolanError("Designing needs a model of strength, and this one predicts a class.")
         except PozzolanError as error:
             gr.HTML(paragraph(error, "problem"))
             return
-        form = DesignForm(model, [each for each in desk.choices() if each[1] != reference])
+        form = DesignForm(model, [each for each in state.choices() if each[1] != reference])
         search = gr.Button("Find mixes", variant="primary")
         status = gr.HTML(elem_id="design-status", min_height=60)
         found = gr.State()
@@ -49,13 +49,13 @@ def design_tab(desk: Desk, chosen: gr.Dropdown) -> None:
             return {
                 front: picture(design_front(result, mix), "Strength against carbon"),
                 detail: shown,
-                one: desk.offer(result.mixes.iloc[[mix]], f"mix-{mix + 1}.csv"),
+                one: state.offer(result.mixes.iloc[[mix]], f"mix-{mix + 1}.csv"),
             }
 
         @reporting(status, results)
         def find(values: dict) -> dict:
             listener = PageListener()
-            result = design(reference, workspace=desk.workspace.root, listener=listener, **form.read(values))
+            result = design(reference, workspace=state.workspace.root, listener=listener, **form.read(values))
             labels = [
                 (f"Mix {i + 1}: {co2:.0f} kg CO₂e/m³, 5% fractile {number(lower)}", i)
                 for i, (co2, lower) in enumerate(result.mixes[["co2", "lower_5pct"]].to_numpy())
@@ -66,7 +66,7 @@ def design_tab(desk: Desk, chosen: gr.Dropdown) -> None:
                 + paragraph(design_tables.caution(result), "caution"),
                 results: gr.update(visible=True),
                 picked: gr.update(choices=labels, value=0),
-                every: desk.offer(result.mixes, "mixes.csv"),
+                every: state.offer(result.mixes, "mixes.csv"),
                 overview: table(design_tables.overview(result)) + bullets("What was assumed", result.notes),
             }
 

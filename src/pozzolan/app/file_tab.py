@@ -6,16 +6,16 @@ from typing import Any
 import gradio as gr
 
 from pozzolan.api.predict import predict_table
-from pozzolan.app.desk import Desk, reading_options
 from pozzolan.app.markup import NOTHING, bullets, paragraph, reporting, table
-from pozzolan.assess.targets import describe_target
-from pozzolan.data.gathering import lengthen
+from pozzolan.app.state import AppState, reading_options
+from pozzolan.data.matching.gathering import lengthen
 from pozzolan.data.reading import read_table
+from pozzolan.evaluation.targets import describe_target
 
 ROWS_SHOWN = 20
 
 
-def file_tab(desk: Desk, chosen: gr.Dropdown) -> None:
+def file_tab(state: AppState, chosen: gr.Dropdown) -> None:
     upload = gr.File(label="Mixes to predict: CSV or a workbook", height=150, elem_id="mixes-file")
     sheet, decimal = reading_options()
     download = gr.DownloadButton("Download with predictions", variant="primary", visible=False)
@@ -26,7 +26,7 @@ def file_tab(desk: Desk, chosen: gr.Dropdown) -> None:
         if not file:
             return {result: NOTHING, download: gr.update(visible=False)}
         mixes = read_table(Path(file), sheet or None, decimal or None)
-        model = desk.model(reference)
+        model = state.model(reference)
         mixes = lengthen(mixes, model.schema)
         rows = predict_table(model, mixes)
         warned = (rows["warning"] != "").sum()
@@ -38,7 +38,7 @@ def file_tab(desk: Desk, chosen: gr.Dropdown) -> None:
             + paragraph(warned and f"{warned:,} of the {len(rows):,} rows have a warning.", "caution")
             + table(preview.round(2))
             + bullets("How the file was read", (*mixes.notes, *model.notes(mixes))),
-            download: desk.offer(rows, f"{Path(file).stem[:80]}-predicted.csv"),
+            download: state.offer(rows, f"{Path(file).stem[:80]}-predicted.csv"),
         }
 
     triggers = [upload.change, chosen.change, sheet.submit, sheet.blur, decimal.change]

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from pozzolan.errors import PozzolanError
-from pozzolan.present.style import render
+from pozzolan.figures.style import render
 
 NOTHING = Markup()
 

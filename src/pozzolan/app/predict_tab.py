@@ -7,28 +7,28 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from pozzolan.app.desk import Desk
 from pozzolan.app.markup import NOTHING, paragraph, picture, reporting
-from pozzolan.assess.shapley import explain
-from pozzolan.data.conform import conform
+from pozzolan.app.state import AppState
+from pozzolan.data.columns.meaning import read_header
+from pozzolan.data.columns.units import convert, quantity
 from pozzolan.data.dataset import decode
-from pozzolan.data.meaning import read_header
+from pozzolan.data.matching.conform import conform
 from pozzolan.data.reading import Table, from_frame
-from pozzolan.data.units import convert, quantity
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.model import Model
-from pozzolan.present.effect_plots import age_curve
-from pozzolan.present.labels import amount, name_of, names_of, number, with_unit
-from pozzolan.present.shap_plots import shap_waterfall
+from pozzolan.explain.shapley import explain
+from pozzolan.figures.effect_plots import age_curve
+from pozzolan.figures.labels import amount, name_of, names_of, number, with_unit
+from pozzolan.figures.shap_plots import shap_waterfall
+from pozzolan.models.model import Model
 
 HIGH_STRENGTH_MPA = 60
 
 
-def predict_tab(desk: Desk, chosen: gr.Dropdown) -> None:
+def predict_tab(state: AppState, chosen: gr.Dropdown) -> None:
     @gr.render(inputs=chosen, triggers=[chosen.change], show_progress="hidden")
     def draw(reference: str | None) -> None:
         try:
-            model = desk.model(reference)
+            model = state.model(reference)
         except PozzolanError as error:
             gr.HTML(paragraph(error, "problem"))
             return

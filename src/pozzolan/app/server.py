@@ -15,8 +15,8 @@ from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
-from pozzolan.app.desk import Desk
 from pozzolan.app.page import build_page
+from pozzolan.app.state import AppState
 from pozzolan.data.reading.grid import MAX_BYTES
 from pozzolan.errors import PozzolanError
 from pozzolan.tracking.workspace import Workspace
@@ -50,10 +50,10 @@ def serve(workspace: Workspace, model: str | None, host: str, port: int | None, 
         outputs.mkdir()
         # Gradio serves whatever is in its cache, which by default all of a machine's apps share.
         os.environ.update(GRADIO_TEMP_DIR=str(Path(folder, "cache")), GRADIO_ANALYTICS_ENABLED="False")
-        desk = Desk(workspace, outputs, model)
+        state = AppState(workspace, outputs, model)
         if model:
-            desk.model(desk.choices()[0][1])
-        page = build_page(desk)
+            state.model(state.choices()[0][1])
+        page = build_page(state)
         try:
             _, address, _ = page.launch(
                 server_name=f"[{host}]" if ":" in host else host,

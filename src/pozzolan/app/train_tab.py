@@ -10,24 +10,24 @@ from markupsafe import Markup
 
 from pozzolan.api.inspect import inspect
 from pozzolan.api.train import Trained, train
-from pozzolan.app.desk import Desk, PageListener, reading_options
 from pozzolan.app.markup import NOTHING, bullets, paragraph, reporting, table
-from pozzolan.assess.metrics import LABELS
-from pozzolan.data.inspection import Inspection
+from pozzolan.app.state import AppState, PageListener, reading_options
+from pozzolan.data.compiling.inspection import Inspection
 from pozzolan.data.reading import read_table
 from pozzolan.data.schema import Role
-from pozzolan.data.splittings import SPLITTINGS
 from pozzolan.errors import PozzolanError
+from pozzolan.pipeline.report import report
 from pozzolan.recipe import name_after
 from pozzolan.recipe.sections import DEFAULT_BUDGET
-from pozzolan.stages.report import report
+from pozzolan.scoring.metrics import LABELS
+from pozzolan.scoring.splittings import SPLITTINGS
 
 PLAIN, IGNORED = "an input with no role", "not an input"
 # For each corrected column, what it is and its unit. Either may be empty.
 Corrections = dict[str, tuple[str, str]]
 
 
-def train_tab(desk: Desk, chosen: gr.Dropdown) -> None:
+def train_tab(state: AppState, chosen: gr.Dropdown) -> None:
     upload = gr.File(label="Tested mixes: CSV or a workbook", height=150, elem_id="training-file")
     sheet, decimal = reading_options()
     corrections = gr.State({})
@@ -71,18 +71,18 @@ def train_tab(desk: Desk, chosen: gr.Dropdown) -> None:
 
     @reporting(outcome)
     def fit(name: str, budget: float | None, file: str | None, *settings: Any) -> dict:
-        listener, root = PageListener(), desk.workspace.root
+        listener, root = PageListener(), state.workspace.root
         listener.progress("Reading the table")
         decisions = _decisions(*settings)
         trained = train(
             _table(file), name=name or None, budget=budget, workspace=root, listener=listener, **decisions
         )
         reference = f"{trained.name}/{trained.version}"
-        page = report(reference, desk.workspace, desk.new_folder(), listener)
+        page = report(reference, state.workspace, state.new_folder(), listener)
         link = Markup('<p><a href="gradio_api/file={}" target="_blank">Open the report</a></p>')
         return {
             outcome: _summary(trained) + link.format(quote(str(page))),
-            chosen: gr.update(choices=desk.choices(), value=reference),
+            chosen: gr.update(choices=state.choices(), value=reference),
         }
 
     reset: list[Any] = [controls, target, column, corrections, name, outcome]

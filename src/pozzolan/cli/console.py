@@ -7,7 +7,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from pozzolan.stages.listener import Listener
+from pozzolan.listener import Listener
 
 
 def console_for(stderr: bool) -> Console:

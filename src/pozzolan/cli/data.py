@@ -8,7 +8,7 @@ from typer import Argument, Context, Option, Typer
 from pozzolan.cli import options as o
 
 if TYPE_CHECKING:
-    from pozzolan.data.inspection import Inspection
+    from pozzolan.data.compiling.inspection import Inspection
 
 
 app = Typer()

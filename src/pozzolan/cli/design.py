@@ -73,11 +73,11 @@ def design(
     """Propose low-carbon mixes that meet a strength, as CSV."""
     from pozzolan.api.design import NoteRecorder, design
     from pozzolan.cli.console import note, show_table
-    from pozzolan.cli.files import write_csv
+    from pozzolan.cli.files import write_table
+    from pozzolan.figures.style import render
+    from pozzolan.mixdesign import tables as design_tables
+    from pozzolan.mixdesign.plots import design_front
     from pozzolan.outputs import check_output, write_output
-    from pozzolan.present import design_tables
-    from pozzolan.present.design_plots import design_front
-    from pozzolan.present.style import render
 
     if plot and plot.suffix not in (".png", ".svg"):
         raise BadParameter("The plot is a .png or .svg file.")
@@ -117,7 +117,7 @@ def design(
         seed=seed,
         listener=recorder,
     )
-    write_csv(found.mixes, output, force=force)
+    write_table(found.mixes, output, force=force)
     sys.stdout.flush()
     if plot:
         write_output(plot, render(design_front(found), plot.suffix[1:], PLOT_DPI), force)
@@ -162,6 +162,6 @@ def _overlap(name: str, limits: Words) -> Any:
 @app.command("materials")
 def print_materials() -> None:
     """Print the material constants, to edit for `design --materials`."""
-    from pozzolan.data.materials import DEFAULTS
+    from pozzolan.data.materials.constants import DEFAULTS
 
     print(DEFAULTS.read_text(encoding="utf-8"), end="")

@@ -8,13 +8,13 @@ import pandas as pd
 from pozzolan.cli.console import note
 from pozzolan.data.reading import Table, read_table
 from pozzolan.data.spec import DecimalMark
-from pozzolan.data.writing import csv_file, to_csv
 from pozzolan.errors import PozzolanError
+from pozzolan.formats.csv import csv_file, to_csv
 from pozzolan.formats.excel import table_workbook
 from pozzolan.outputs import write_output
 
 
-def read_aloud(file: Path, sheet: str | None, decimal: DecimalMark | None) -> Table:
+def read_and_report(file: Path, sheet: str | None, decimal: DecimalMark | None) -> Table:
     """The file's table, after saying how it was read."""
     table = read_table(file, sheet, decimal)
     for text in table.notes:
@@ -22,7 +22,7 @@ def read_aloud(file: Path, sheet: str | None, decimal: DecimalMark | None) -> Ta
     return table
 
 
-def write_csv(
+def write_table(
     frame: pd.DataFrame, output: Path | None, never: Path | None = None, force: bool = False
 ) -> None:
     """Writes to stdout, or to a file. `never` is a file that not even `force` replaces."""

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from pozzolan.assess.evaluation import Evaluation
-from pozzolan.assess.metrics import LABELS
 from pozzolan.cli.console import cell, show_table, span
-from pozzolan.data.splittings import SPLITTINGS
+from pozzolan.evaluation.record import Evaluation
+from pozzolan.scoring.metrics import LABELS
+from pozzolan.scoring.splittings import SPLITTINGS
 
 
 def show_evaluation(evaluation: Evaluation, protocol: str) -> None:

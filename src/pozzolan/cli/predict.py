@@ -28,14 +28,14 @@ def predict(
     """Predict each row of a file, as CSV."""
     from pozzolan.api.predict import load, match_table, predict_table
     from pozzolan.cli.console import note
-    from pozzolan.cli.files import read_aloud, write_csv
-    from pozzolan.stages.listener import Listener
+    from pozzolan.cli.files import read_and_report, write_table
+    from pozzolan.listener import Listener
 
-    table = read_aloud(file, sheet, decimal)
+    table = read_and_report(file, sheet, decimal)
     loaded = load(model)
     table = match_table(loaded, table, Listener(), o.assignments(columns), o.assignments(units))
     predicted = predict_table(loaded, table)
-    write_csv(predicted, output, never=file, force=force)
+    write_table(predicted, output, never=file, force=force)
     if warned := (predicted["warning"] != "").sum():
         note(f"{warned} of the {len(predicted)} rows have a warning.")
 
@@ -52,12 +52,12 @@ def evaluate(
 ) -> None:
     """Score a model on newly measured rows."""
     from pozzolan.api.predict import evaluate_table, load
-    from pozzolan.assess.metrics import LABELS
     from pozzolan.cli.console import show_table, span
-    from pozzolan.cli.files import read_aloud
-    from pozzolan.stages.listener import Listener
+    from pozzolan.cli.files import read_and_report
+    from pozzolan.listener import Listener
+    from pozzolan.scoring.metrics import LABELS
 
-    table = read_aloud(file, sheet, decimal)
+    table = read_and_report(file, sheet, decimal)
     loaded = load(model)
     scored = evaluate_table(loaded, table, Listener(), o.assignments(columns), o.assignments(units))
     if as_json:

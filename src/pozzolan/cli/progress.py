@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from pozzolan.cli.console import console_for
-from pozzolan.stages.listener import Listener
+from pozzolan.listener import Listener
 
 
 class _Bars(Listener):

@@ -18,10 +18,10 @@ def compare(
 ) -> None:
     """Show a model's leaderboard and versions."""
     from pozzolan.api.compare import compare
-    from pozzolan.assess.metrics import LABELS
-    from pozzolan.assess.targets import describe_target
     from pozzolan.cli.console import show_table
     from pozzolan.cli.leaderboard import evaluation_json, show_evaluation
+    from pozzolan.evaluation.targets import describe_target
+    from pozzolan.scoring.metrics import LABELS
     from pozzolan.tracking.workspace import Workspace
 
     found = compare(Workspace(), name)

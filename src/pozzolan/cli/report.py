@@ -44,17 +44,17 @@ def explain(
     from pozzolan.api.explain import explain_table, save_waterfalls
     from pozzolan.api.predict import load, match_table
     from pozzolan.cli.console import note
-    from pozzolan.cli.files import read_aloud, write_csv
+    from pozzolan.cli.files import read_and_report, write_table
     from pozzolan.cli.progress import progress_bars
     from pozzolan.outputs import write_folder
     from pozzolan.tracking.scratch import scratch
 
-    table = read_aloud(file, sheet, decimal)
+    table = read_and_report(file, sheet, decimal)
     loaded = load(model)
     with progress_bars() as listener:
         table = match_table(loaded, table, listener, o.assignments(columns), o.assignments(units))
         explained = explain_table(loaded, table, listener)
-    write_csv(explained.table, output, never=file, force=force)
+    write_table(explained.table, output, never=file, force=force)
     if drawn := explained.rows[:plots]:
         folder = (output.parent if output else Path("reports")) / f"{(output or file).stem}_waterfalls"
         with progress_bars() as listener, scratch() as draft:

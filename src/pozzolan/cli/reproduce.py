@@ -9,7 +9,7 @@ from pozzolan.cli import options as o
 
 if TYPE_CHECKING:
     from pozzolan.papers.table import Row
-    from pozzolan.stages.reproduce import Reproduction
+    from pozzolan.pipeline.reproduce import Reproduction
 
 app = Typer()
 

@@ -20,7 +20,9 @@ def train(
         float | None, Option(help="Seconds for all searching and fitting.  [default: 60]")
     ] = None,
     trials: Annotated[int | None, Option(help="Trials per family, in place of a budget. Repeatable.")] = None,
-    families: Annotated[str | None, Option(metavar="A,B", help="Such as xgboost,random_forest.")] = None,
+    families: Annotated[
+        str | None, Option(metavar="A,B", help="Such as xgboost,random_forest, or all.")
+    ] = None,
     sampler: Annotated[
         Literal["fbio", "nsga2", "tpe", "random"] | None, Option(help="[default: fbio]")
     ] = None,

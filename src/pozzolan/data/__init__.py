@@ -1,1 +1,1 @@
-"""Tables of mixes: reading, understanding, auditing, splitting and expanding them."""
+"""Tables of mixes: reading, understanding, auditing and expanding them."""

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from pozzolan.data.ingredients import Ingredient, Ingredients
+from pozzolan.data.columns.units import convert, split_unit
+from pozzolan.data.materials.ingredients import Ingredient, Ingredients
 from pozzolan.data.schema import AGGREGATES, Role
-from pozzolan.data.units import convert, split_unit
 from pozzolan.errors import PozzolanError
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.ingredients import Ingredients
+from pozzolan.data.materials.ingredients import Ingredients
 from pozzolan.data.schema import AGGREGATES
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign.kind import Kind

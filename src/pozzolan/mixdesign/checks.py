@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pozzolan.learn.model import Model
 from pozzolan.mixdesign.request import Span
+from pozzolan.models.model import Model
 
 # An interval at this level leaves 5% of results below it, as a characteristic strength does.
 FRACTILE_LEVEL = 0.9

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.columns.units import convert
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.ingredients import Ingredients
+from pozzolan.data.materials.ingredients import Ingredients
 from pozzolan.data.schema import CONDITIONS, Column, Role
-from pozzolan.data.units import convert
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign.limits import air_column
 from pozzolan.mixdesign.request import USUAL_AIR, Span

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pozzolan.data.conform import conform
-from pozzolan.data.ingredients import Ingredients
-from pozzolan.data.lookup import in_unit_of, position_of
+from pozzolan.data.columns.lookup import in_unit_of, position_of
+from pozzolan.data.matching.conform import conform
+from pozzolan.data.materials.ingredients import Ingredients
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import Role, Schema
 from pozzolan.errors import PozzolanError

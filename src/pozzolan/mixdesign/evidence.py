@@ -7,9 +7,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pozzolan.data.dataset import Dataset
-from pozzolan.learn.domain import Domain
 from pozzolan.mixdesign.checks import Check
 from pozzolan.mixdesign.request import Span
+from pozzolan.models.domain import Domain
 
 NEIGHBOURS = 3  # so that one lucky result does not carry a proposal
 

@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
+from pozzolan.data.columns.formula import Formula, Term, evaluate, named_totals
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.formula import Formula, Term, evaluate, named_totals
-from pozzolan.data.ingredients import Ingredients
+from pozzolan.data.materials.ingredients import Ingredients
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Role
 
 # A column follows a formula if that is this close to it in this share of the mixes. Published tables have

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.columns.formula import Formula
 from pozzolan.data.dataset import Dataset, decode
-from pozzolan.data.formula import Formula
-from pozzolan.data.ingredients import Ingredients
-from pozzolan.data.materials import kind_of
+from pozzolan.data.materials.constants import kind_of
+from pozzolan.data.materials.ingredients import Ingredients
 from pozzolan.data.schema import CONDITIONS, Column
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign.comparable import FEWEST_KIN, at_age, candidates, filling, kindred, usual_row

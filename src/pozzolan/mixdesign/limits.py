@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
+from pozzolan.data.columns.lookup import in_unit_of, position_of
+from pozzolan.data.columns.meaning import read_header
+from pozzolan.data.columns.values import as_positions
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.lookup import in_unit_of, position_of
-from pozzolan.data.meaning import read_header
 from pozzolan.data.schema import Column, Role, Schema
-from pozzolan.data.values import as_positions
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign import codes
 from pozzolan.mixdesign.request import Limit, MixLimits, Span

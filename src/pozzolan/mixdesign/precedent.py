@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.ingredients import Ingredients
-from pozzolan.data.proportions import NAMES, TestedProportions, kinds, proportions
+from pozzolan.data.materials.ingredients import Ingredients
+from pozzolan.data.materials.proportions import NAMES, TestedProportions, kinds, proportions
 from pozzolan.data.schema import BINDERS, Role
 from pozzolan.mixdesign.checks import Check
 from pozzolan.mixdesign.request import Span

@@ -6,13 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from pozzolan.data.ingredients import Ingredients
-from pozzolan.data.materials import Materials
+from pozzolan.data.columns.units import convert
+from pozzolan.data.materials.constants import Materials
+from pozzolan.data.materials.ingredients import Ingredients
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import Role
-from pozzolan.data.units import convert
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.model import Model
 from pozzolan.mixdesign import requirements
 from pozzolan.mixdesign.batching import wet_over_stated
 from pozzolan.mixdesign.bounds import build_space
@@ -27,6 +26,7 @@ from pozzolan.mixdesign.requirements import Strength
 from pozzolan.mixdesign.rules import Rule, exposure_notes, rules
 from pozzolan.mixdesign.sides import SideModel
 from pozzolan.mixdesign.space import Space
+from pozzolan.models.model import Model
 from pozzolan.wording import listed, quoted
 
 VOLUME_SLACK = 0.002  # m3, which rounding to whole kilograms needs

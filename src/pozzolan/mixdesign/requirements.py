@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
+from pozzolan.data.columns.meaning import read_header
+from pozzolan.data.columns.specimens import cube_strength
+from pozzolan.data.columns.units import convert, quantity
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.meaning import read_header
 from pozzolan.data.schema import Schema
-from pozzolan.data.specimens import cube_strength
-from pozzolan.data.units import convert, quantity
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign import codes
 from pozzolan.mixdesign.limits import air_column, specimen_columns

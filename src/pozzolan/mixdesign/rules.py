@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pozzolan.data.ingredients import Ingredients
+from pozzolan.data.materials.ingredients import Ingredients
 from pozzolan.data.schema import BINDERS, Role
 from pozzolan.mixdesign import codes
 from pozzolan.mixdesign.request import MixLimits, Span

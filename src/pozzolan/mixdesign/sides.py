@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pozzolan.data.conform import conform
+from pozzolan.data.columns.meaning import read_header
 from pozzolan.data.dataset import decode
-from pozzolan.data.meaning import read_header
+from pozzolan.data.matching.conform import conform
 from pozzolan.data.reading import from_frame
 from pozzolan.data.schema import Schema
-from pozzolan.learn.model import Model
 from pozzolan.mixdesign.checks import Check, in_domain, with_fractiles
 from pozzolan.mixdesign.request import Span
+from pozzolan.models.model import Model
 
 
 @dataclass(frozen=True, eq=False)

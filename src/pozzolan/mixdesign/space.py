@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pozzolan.data.columns.formula import Formula
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.formula import Formula
-from pozzolan.data.ingredients import Ingredients
+from pozzolan.data.materials.ingredients import Ingredients
 from pozzolan.data.schema import AGGREGATES, BINDERS, Role
 from pozzolan.mixdesign.request import Span
 

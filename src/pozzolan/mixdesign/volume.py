@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pozzolan.data.ingredients import Ingredients
+from pozzolan.data.materials.ingredients import Ingredients
 from pozzolan.data.schema import AGGREGATES
 from pozzolan.errors import PozzolanError
 from pozzolan.wording import quoted

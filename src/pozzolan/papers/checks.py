@@ -1,14 +1,14 @@
 """Checking that a paper's protocol can run on a table."""
 
-from pozzolan.assess.metrics import FOR_CLASSES, FOR_NUMBERS
+from pozzolan.data.columns.headers import closest, suggest
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.headers import closest, suggest
 from pozzolan.data.synthesis import require_sdv
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.families import choose_families
+from pozzolan.models.families import choose_families
 from pozzolan.papers.picking import fit_plainly
 from pozzolan.papers.protocol import RATIOS
 from pozzolan.recipe.paper import Paper, PaperModel
+from pozzolan.scoring.metrics import FOR_CLASSES, FOR_NUMBERS
 
 
 def check_protocol(paper: Paper, data: Dataset) -> None:

@@ -5,9 +5,9 @@ from decimal import Decimal
 
 import numpy as np
 
+from pozzolan.data.columns.headers import closest
+from pozzolan.data.columns.units import convert, convertible
 from pozzolan.data.dataset import Dataset, place_of
-from pozzolan.data.headers import closest
-from pozzolan.data.units import convert, convertible
 from pozzolan.errors import PozzolanError
 from pozzolan.recipe.paper import PaperColumn
 from pozzolan.wording import either, quoted

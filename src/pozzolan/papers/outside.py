@@ -1,9 +1,9 @@
 """Mixes from elsewhere, on which a paper only tests."""
 
 from pozzolan.data.catalogue import locate_file
+from pozzolan.data.columns.headers import closest, suggest
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.headers import closest, suggest
-from pozzolan.data.new_rows import read_new_rows
+from pozzolan.data.matching.measured_rows import read_new_rows
 from pozzolan.data.reading import read_table
 from pozzolan.data.schema import Column, Header
 from pozzolan.errors import PozzolanError

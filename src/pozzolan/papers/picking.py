@@ -11,15 +11,15 @@ from optuna.distributions import BaseDistribution, FloatDistribution, IntDistrib
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import ParameterGrid
 
-from pozzolan.assess import metrics
 from pozzolan.data.dataset import Dataset
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.families import FAMILIES
-from pozzolan.learn.family import SIZE, Family, Settings
-from pozzolan.learn.member import Member, Predict
-from pozzolan.learn.training import Training
 from pozzolan.logs import silenced
+from pozzolan.models.families import FAMILIES
+from pozzolan.models.family import SIZE, Family, Settings
+from pozzolan.models.member import Member, Predict
+from pozzolan.models.training import Training
 from pozzolan.recipe.paper import PaperModel, Pick, Sampling, Span
+from pozzolan.scoring import metrics
 from pozzolan.search.study import SAMPLERS
 
 Holdout = tuple[Dataset, Dataset]  # the rows to fit on, and the rows to score

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import KFold, train_test_split
 
-from pozzolan.assess.effects import output_ranges
-from pozzolan.assess.metrics import ratio_scores, score
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.folds import Partition
 from pozzolan.data.synthesis import expand, judge
+from pozzolan.explain.effects import output_ranges
 from pozzolan.papers.picking import Holdout, fit_plainly, pick_settings
 from pozzolan.recipe.paper import TEST, Figure, Paper, PaperModel, PaperSynthesis
+from pozzolan.scoring.folds import Partition
+from pozzolan.scoring.metrics import ratio_scores, score
 from pozzolan.search.problem import Problem
 
 Figures = dict[Figure, float]

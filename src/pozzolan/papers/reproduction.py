@@ -11,7 +11,7 @@ from pozzolan.data.dataset import Dataset
 from pozzolan.papers.protocol import Figures, Played, figures_of, play, random_round, synthesize, unseen_round
 from pozzolan.recipe.paper import TEST, Paper
 from pozzolan.search.problem import Problem
-from pozzolan.search.workers import Workers
+from pozzolan.workers.local import Workers
 
 DEFAULT_MODEL = "Pozzolan default"
 SYNTHETIC_ROWS = "Synthetic rows"

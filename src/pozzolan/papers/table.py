@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from statistics import median
 from typing import Any, Literal
 
-from pozzolan.assess.metrics import LABELS
-from pozzolan.data.headers import closest
+from pozzolan.data.columns.headers import closest
 from pozzolan.papers.reproduction import SYNTHETIC_ROWS, Findings
 from pozzolan.recipe.paper import TEST, Figure, Paper
 from pozzolan.record import Record
+from pozzolan.scoring.metrics import LABELS
 
 ROUNDING = 0.002  # a paper's 0.666 is our 6 rows of 9
 PARTS = {

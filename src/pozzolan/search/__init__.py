@@ -1,1 +1,1 @@
-"""Choosing settings: samplers, studies and the workers that run their trials."""
+"""Choosing settings: samplers, studies, and picking the winner."""

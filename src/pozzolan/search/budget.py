@@ -5,8 +5,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pozzolan.data.folds import FOLDS
-from pozzolan.learn.family import SIZE
+from pozzolan.models.family import SIZE
+from pozzolan.scoring.folds import FOLDS
 from pozzolan.search.problem import Problem
 from pozzolan.search.study import Study
 

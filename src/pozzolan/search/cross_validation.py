@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pozzolan.assess.metrics import loss, loss_among, score
-from pozzolan.learn.families import FAMILIES
-from pozzolan.learn.family import SIZE
-from pozzolan.learn.member import Member
+from pozzolan.models.families import FAMILIES
+from pozzolan.models.family import SIZE
+from pozzolan.models.member import Member
+from pozzolan.scoring.metrics import loss, loss_among, score
 from pozzolan.search.problem import Problem
 from pozzolan.search.trial import Attempt, Outcome
 
@@ -18,6 +18,7 @@ PRUNING_MARGINS = (1.06, 1.03, 1.02, 1.01)
 
 
 def cross_validate(problem: Problem, attempt: Attempt) -> Outcome:
+    FAMILIES[attempt.family].library.require()  # importing it must not count as the trial's time
     started = time.perf_counter()
     family, data = FAMILIES[attempt.family], problem.data
     sizes = [attempt.params[SIZE]] if SIZE in attempt.params else list(family.sizes)

@@ -9,13 +9,13 @@ import numpy as np
 from sklearn import config_context
 
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.folds import Partition, Plan
-from pozzolan.data.splittings import BY_BATCH
-from pozzolan.learn.domain import Domain
-from pozzolan.learn.families import FAMILIES
-from pozzolan.learn.family import Settings
-from pozzolan.learn.member import Member
-from pozzolan.learn.training import Training
+from pozzolan.models.domain import Domain
+from pozzolan.models.families import FAMILIES
+from pozzolan.models.family import Settings
+from pozzolan.models.member import Member
+from pozzolan.models.training import Training
+from pozzolan.scoring.folds import Partition, Plan
+from pozzolan.scoring.splittings import BY_BATCH
 
 
 @dataclass(frozen=True, eq=False)

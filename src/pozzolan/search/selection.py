@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from pozzolan.assess.metrics import Scores, loss, score
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.folds import Partition
-from pozzolan.learn.blend import blend, cross_fit, fit_weights
-from pozzolan.learn.families import FAMILIES
-from pozzolan.learn.family import SIZE, Family
-from pozzolan.learn.training import gains_with_age
+from pozzolan.models.blend import blend, cross_fit, fit_weights
+from pozzolan.models.families import FAMILIES
+from pozzolan.models.family import SIZE, Family
+from pozzolan.models.training import gains_with_age
 from pozzolan.record import Array, Record
+from pozzolan.scoring.folds import Partition
+from pozzolan.scoring.metrics import Scores, loss, score
 from pozzolan.search.problem import Problem
 from pozzolan.search.trial import Trial
 

@@ -5,7 +5,21 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
 # A search cannot import these, as `make lint` checks. All else counts, so a new package is covered at once.
-ABOVE_THE_SEARCH = ("api", "app", "cli", "mixdesign", "papers", "present", "stages", "template", "tracking")
+ABOVE_THE_SEARCH = (
+    "api",
+    "app",
+    "cli",
+    "evaluation",
+    "explain",
+    "figures",
+    "mixdesign",
+    "monitoring",
+    "papers",
+    "pipeline",
+    "report",
+    "template",
+    "tracking",
+)
 
 
 def source_digest(package: Path = PACKAGE) -> str:

@@ -9,8 +9,8 @@ import numpy as np
 import optuna
 from optuna.trial import TrialState
 
-from pozzolan.learn.family import Family
 from pozzolan.logs import silenced
+from pozzolan.models.family import Family
 from pozzolan.recipe.sections import Sampler
 from pozzolan.search.archive import Archive
 from pozzolan.search.fbio import FBIOSampler

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from pozzolan.assess.metrics import Scores, loss_among
 from pozzolan.recipe.sections import Sampler
 from pozzolan.record import Array, Record
+from pozzolan.scoring.metrics import Scores, loss_among
 
 
 class Attempt(Record):

@@ -10,8 +10,8 @@ from importlib.metadata import version
 import optuna
 
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.families import FAMILIES, choose_families
-from pozzolan.libraries import installed_libraries
+from pozzolan.models.families import FAMILIES, choose_families
+from pozzolan.models.requirements import installed_libraries
 from pozzolan.recipe.sections import Search
 from pozzolan.record import Record
 from pozzolan.search.archive import Archive, StoredArchive
@@ -22,7 +22,7 @@ from pozzolan.search.selection import Selection, select
 from pozzolan.search.source import DIGEST_AT_IMPORT, source_digest
 from pozzolan.search.study import Study
 from pozzolan.search.trial import Attempt, Outcome, Trial, without_predictions
-from pozzolan.search.workers import Workers, WorkersUnavailable
+from pozzolan.workers.local import Workers, WorkersUnavailable
 
 # On a few hundred mixes, further trials fit the noise of the folds.
 TRIALS_IN_A_BUDGET = 60

@@ -12,7 +12,7 @@ from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
 
 from pozzolan.data.dataset import Dataset, decode
-from pozzolan.learn.storage import FORMAT_VERSION, served_requirements
+from pozzolan.models.storage import FORMAT_VERSION, served_requirements
 from pozzolan.tracking.registry import RESULTS
 from pozzolan.tracking.runs import Run
 from pozzolan.tracking.scratch import scratch

@@ -9,7 +9,7 @@ import pandas as pd
 from mlflow.exceptions import MlflowException
 
 from pozzolan.errors import PozzolanError
-from pozzolan.learn.storage import load_model
+from pozzolan.models.storage import load_model
 
 
 class Served:

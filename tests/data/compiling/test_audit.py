@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pozzolan.data.outliers import grubbs_outliers
+from pozzolan.data.compiling.outliers import grubbs_outliers
 from tests.data.tables import AGE, CEMENT, SLAG, STRENGTH, WATER, compiled, findings, mixes, roles, wide
 
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pozzolan.data.compiling import compile_files, compile_tables
-from pozzolan.data.conform import conform, measured
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.gathering import lengthen
+from pozzolan.data.matching.conform import conform, measured
+from pozzolan.data.matching.gathering import lengthen
 from pozzolan.data.reading import from_frame, read_table
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError

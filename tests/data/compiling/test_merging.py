@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from pozzolan.data.conform import conform, measured
-from pozzolan.data.gathering import lengthen
+from pozzolan.data.matching.conform import conform, measured
+from pozzolan.data.matching.gathering import lengthen
 from pozzolan.data.reading import from_frame
 from pozzolan.errors import PozzolanError
 from tests.data.tables import AGE, SLAG, STRENGTH, compiled, findings, mixes, roles, wide

@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from pozzolan.data.catalogue import locate_file
+from pozzolan.data.columns.headers import suggest
 from pozzolan.data.compiling.audit import Flag, audit
 from pozzolan.data.compiling.columns import read_input, read_target, stray_words
 from pozzolan.data.compiling.decisions import written_out
 from pozzolan.data.compiling.filtering import filter_rows
 from pozzolan.data.compiling.ignoring import reasons_to_ignore
+from pozzolan.data.compiling.inspection import Finding, Ignored, Inspection, summarise_input, summarise_target
 from pozzolan.data.compiling.merging import merge
 from pozzolan.data.compiling.mix_codes import find_mix_codes
 from pozzolan.data.compiling.questions import open_doubts
@@ -22,10 +24,8 @@ from pozzolan.data.compiling.targets import choose_target
 from pozzolan.data.compiling.understanding import understand
 from pozzolan.data.compiling.untested import untested_zeros
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.headers import suggest
-from pozzolan.data.inspection import Finding, Ignored, Inspection, summarise_input, summarise_target
-from pozzolan.data.mixes import find_mixes
-from pozzolan.data.pairs import stack_pairs
+from pozzolan.data.matching.pairs import stack_pairs
+from pozzolan.data.mixes.grouping import find_mixes
 from pozzolan.data.reading import Table, read_table
 from pozzolan.data.schema import Column, Role, Schema, Target
 from pozzolan.data.spec import DataSpec

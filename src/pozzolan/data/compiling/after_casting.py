@@ -4,6 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from pozzolan.data.columns.doubts import Question
+from pozzolan.data.columns.meaning import MATERIALS
+from pozzolan.data.columns.units import quantity
+from pozzolan.data.columns.values import mostly_text
 from pozzolan.data.compiling.giving_away import FEWEST_ROWS, TargetTests
 from pozzolan.data.compiling.known_recipe import KnownRecipe
 from pozzolan.data.compiling.patterns import (
@@ -17,11 +21,7 @@ from pozzolan.data.compiling.patterns import (
     unnumbered,
 )
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.doubts import Question
-from pozzolan.data.meaning import MATERIALS
 from pozzolan.data.schema import CONDITIONS, Role
-from pozzolan.data.units import quantity
-from pozzolan.data.values import mostly_text
 
 COUNTS = "counts 1, 2, 3 and starts again, as specimens' numbers do"
 GIVES_AWAY = "all but gives the target away"

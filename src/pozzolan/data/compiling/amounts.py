@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.columns.headers import squeeze
+from pozzolan.data.columns.units import PER_VOLUME, quantity
+from pozzolan.data.columns.values import mostly_text, only_numbers
 from pozzolan.data.compiling.batches import batch_unit
 from pozzolan.data.compiling.sheet import Change, Sheet
-from pozzolan.data.headers import squeeze
 from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role
-from pozzolan.data.units import PER_VOLUME, quantity
-from pozzolan.data.values import mostly_text, only_numbers
 from pozzolan.wording import quoted
 
 _PARTS: dict[Role | None, tuple[Role, ...]] = {

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from pozzolan.data.clusters import number_rows
+from pozzolan.data.columns.derived import find_formula
+from pozzolan.data.columns.meaning import read_header
+from pozzolan.data.columns.units import convert, convertible, quantity
 from pozzolan.data.compiling.batches import volumes
+from pozzolan.data.compiling.inspection import LISTED_ROWS, Finding
+from pozzolan.data.compiling.outliers import grubbs_outliers
 from pozzolan.data.compiling.overruling import STRONGEST_MPA
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.derived import find_formula
-from pozzolan.data.inspection import LISTED_ROWS, Finding
-from pozzolan.data.meaning import read_header
-from pozzolan.data.outliers import grubbs_outliers
+from pozzolan.data.mixes.clusters import number_rows
 from pozzolan.data.schema import AGGREGATES, BINDERS, CONDITIONS, INGREDIENTS, NEVER_NEGATIVE, Role
-from pozzolan.data.units import convert, convertible, quantity
 from pozzolan.wording import quoted
 
 SEVERAL_TIMES = 3

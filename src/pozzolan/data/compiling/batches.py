@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from pozzolan.data.materials import KINDS, read_materials
+from pozzolan.data.columns.units import convert
+from pozzolan.data.materials.constants import KINDS, read_materials
 from pozzolan.data.schema import AGGREGATES, BINDERS, Role
-from pozzolan.data.units import convert
 
 # Specific gravities for what the table of materials lacks.
 ACTIVATOR, OTHER_POWDER = 1.45, 2.65

@@ -3,10 +3,20 @@
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.columns.doubts import Question
+from pozzolan.data.columns.meaning import Meaning, read_header
+from pozzolan.data.columns.specimens import to_cylinder
+from pozzolan.data.columns.units import quantity
+from pozzolan.data.columns.values import (
+    as_positions,
+    categories_of,
+    is_among,
+    is_text,
+    mostly_text,
+    only_numbers,
+)
 from pozzolan.data.compiling.patterns import FEW_LEVELS
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.doubts import Question
-from pozzolan.data.meaning import Meaning, read_header
 from pozzolan.data.schema import (
     AGGREGATES,
     INGREDIENTS,
@@ -18,16 +28,6 @@ from pozzolan.data.schema import (
     Target,
 )
 from pozzolan.data.spec import DataSpec
-from pozzolan.data.specimens import to_cylinder
-from pozzolan.data.units import quantity
-from pozzolan.data.values import (
-    as_positions,
-    categories_of,
-    is_among,
-    is_text,
-    mostly_text,
-    only_numbers,
-)
 from pozzolan.errors import PozzolanError
 from pozzolan.wording import quoted
 

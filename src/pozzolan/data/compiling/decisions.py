@@ -1,8 +1,8 @@
 """What was inferred about a table, spelled out as a recipe's `data` section."""
 
 from pozzolan.data.compiling.ignoring import EMPTY, REFUSED
+from pozzolan.data.compiling.inspection import Inspection
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.inspection import Inspection
 from pozzolan.data.schema import Schema
 from pozzolan.data.spec import DataSpec
 

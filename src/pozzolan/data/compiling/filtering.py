@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from pozzolan.data.columns.values import is_among, label
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.spec import DataSpec
-from pozzolan.data.values import is_among, label
 from pozzolan.errors import PozzolanError
 
 

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.columns.meaning import MATERIALS
 from pozzolan.data.compiling.known_recipe import is_dosed
 from pozzolan.data.compiling.patterns import (
     MOST,
@@ -18,7 +19,6 @@ from pozzolan.data.compiling.patterns import (
     share_varying,
 )
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.meaning import MATERIALS
 from pozzolan.data.schema import BINDERS, CONDITIONS, Role
 
 FEWEST_ROWS = 8

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from pozzolan.data.columns.meaning import Meaning
+from pozzolan.data.columns.values import mostly_text
 from pozzolan.data.compiling.after_casting import known_after_casting
 from pozzolan.data.compiling.columns import MOST_CATEGORIES
 from pozzolan.data.compiling.patterns import FEW_LEVELS, amounts_in
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.meaning import Meaning
 from pozzolan.data.schema import Role
 from pozzolan.data.spec import DataSpec
-from pozzolan.data.values import mostly_text
 from pozzolan.errors import PozzolanError
 
 REFUSED = "is left out on request"

@@ -4,6 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
+from pozzolan.data.columns.derived import find_formula
+from pozzolan.data.columns.meaning import MATERIALS
+from pozzolan.data.columns.units import convert, quantity
+from pozzolan.data.columns.values import mostly_text
+from pozzolan.data.columns.vocabulary import names_amount
 from pozzolan.data.compiling.patterns import (
     MOST,
     amounts_in,
@@ -11,12 +16,7 @@ from pozzolan.data.compiling.patterns import (
     share_varying,
 )
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.derived import find_formula
-from pozzolan.data.meaning import MATERIALS
 from pozzolan.data.schema import INGREDIENTS, Column, Role, Schema, Target
-from pozzolan.data.units import convert, quantity
-from pozzolan.data.values import mostly_text
-from pozzolan.data.vocabulary import names_amount
 
 # A cubic metre of ordinary concrete weighs between these, in kg.
 LIGHTEST, HEAVIEST = 2100, 2800

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from pozzolan.data.columns.values import is_text, mostly_text
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.schema import INGREDIENTS
-from pozzolan.data.values import is_text, mostly_text
 
 _SEPARATOR = r"\s*(?:[,;+&/]|and)\s*"
 _LIST = re.compile(rf"\d+(?:\.\d+)?%?(?:{_SEPARATOR}\d+(?:\.\d+)?%?)+")

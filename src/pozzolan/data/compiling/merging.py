@@ -7,15 +7,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.columns.headers import same
+from pozzolan.data.columns.meaning import Meaning
+from pozzolan.data.columns.units import convert, convertible
+from pozzolan.data.columns.values import mostly_text
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.compiling.targets import measurement
-from pozzolan.data.gathering import gather
-from pozzolan.data.headers import same
-from pozzolan.data.meaning import Meaning
+from pozzolan.data.matching.gathering import gather
 from pozzolan.data.schema import Column, Header, Role
 from pozzolan.data.spec import DataSpec
-from pozzolan.data.units import convert, convertible
-from pozzolan.data.values import mostly_text
 from pozzolan.errors import PozzolanError
 from pozzolan.wording import quoted
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.columns.doubts import Question
+from pozzolan.data.columns.values import mostly_text
 from pozzolan.data.compiling.patterns import amounts_in, group_rows, numbers_in
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.doubts import Question
 from pozzolan.data.schema import CONDITIONS, Role
 from pozzolan.data.spec import DataSpec
-from pozzolan.data.values import mostly_text
 
 # How far a batch's amounts may be from its design's. A plant retunes a design by a tenth or so over the
 # seasons. Without a header that says "mix", only weighing and moisture may move them.

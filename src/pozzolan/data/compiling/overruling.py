@@ -5,6 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from pozzolan.data.columns.doubts import Question
+from pozzolan.data.columns.meaning import MATERIALS, STRENGTHS, Meaning
+from pozzolan.data.columns.units import convert, quantity
+from pozzolan.data.columns.values import mostly_text, only_numbers
 from pozzolan.data.compiling.patterns import (
     TOO_FEW_TO_TELL,
     amounts_in,
@@ -16,11 +20,7 @@ from pozzolan.data.compiling.patterns import (
     share_varying,
 )
 from pozzolan.data.compiling.sheet import Change, Sheet
-from pozzolan.data.doubts import Question
-from pozzolan.data.meaning import MATERIALS, STRENGTHS, Meaning
 from pozzolan.data.schema import BINDERS, Role
-from pozzolan.data.units import convert, quantity
-from pozzolan.data.values import mostly_text, only_numbers
 
 STRONGEST_MPA = 400
 CEMENT_CLASSES = (32.5, 42.5, 52.5, 33, 43, 53)  # of EN 197-1 and IS 269

@@ -9,8 +9,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.columns.headers import squeeze
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.headers import squeeze
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Role
 
 FEW_LEVELS = 12

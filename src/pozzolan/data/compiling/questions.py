@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from pozzolan.data.columns.doubts import Doubt, put_questions
 from pozzolan.data.compiling.after_casting import KNOWN_BEFORE, SUSPICIONS
 from pozzolan.data.compiling.columns import HAS_WORDS
 from pozzolan.data.compiling.mix_codes import ONE_DESIGN
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.doubts import Doubt, put_questions
 from pozzolan.data.spec import DataSpec
 
 

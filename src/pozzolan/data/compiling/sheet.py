@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.columns.headers import closest
+from pozzolan.data.columns.meaning import Meaning
+from pozzolan.data.columns.values import as_labels, as_numbers
 from pozzolan.data.dataset import place_of
-from pozzolan.data.headers import closest
-from pozzolan.data.meaning import Meaning
 from pozzolan.data.schema import Measurement, Role
-from pozzolan.data.values import as_labels, as_numbers
 from pozzolan.errors import PozzolanError
 from pozzolan.wording import either
 

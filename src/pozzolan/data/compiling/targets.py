@@ -6,6 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.columns.headers import suggest
+from pozzolan.data.columns.units import quantity
+from pozzolan.data.columns.values import mostly_text
 from pozzolan.data.compiling.patterns import (
     MOST,
     TOO_FEW_TO_TELL,
@@ -18,11 +21,8 @@ from pozzolan.data.compiling.patterns import (
     unnumbered,
 )
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.headers import suggest
 from pozzolan.data.schema import Measurement, Role
 from pozzolan.data.spec import DataSpec
-from pozzolan.data.units import quantity
-from pozzolan.data.values import mostly_text
 from pozzolan.errors import PozzolanError
 from pozzolan.wording import either
 

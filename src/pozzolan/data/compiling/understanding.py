@@ -8,18 +8,18 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.columns.doubts import Question
+from pozzolan.data.columns.headers import squeeze
+from pozzolan.data.columns.meaning import AMOUNTS, Meaning, read_header
+from pozzolan.data.columns.units import parse_unit, quantity, split_unit
+from pozzolan.data.columns.values import as_labels, mostly_text, only_numbers
 from pozzolan.data.compiling.amounts import batch_units, counted_once, lone_binder
 from pozzolan.data.compiling.lists import read_lists
 from pozzolan.data.compiling.overruling import amounts_out_of_range, inputs_called_otherwise
 from pozzolan.data.compiling.sheet import Change, Sheet
-from pozzolan.data.doubts import Question
-from pozzolan.data.headers import squeeze
-from pozzolan.data.meaning import AMOUNTS, Meaning, read_header
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Role
 from pozzolan.data.spec import DataSpec
-from pozzolan.data.units import parse_unit, quantity, split_unit
-from pozzolan.data.values import as_labels, mostly_text, only_numbers
 from pozzolan.errors import PozzolanError
 from pozzolan.wording import quoted
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.columns.units import convert, quantity
 from pozzolan.data.compiling.patterns import group_rows, numbers_in
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.schema import INGREDIENTS, Role, Target
-from pozzolan.data.units import convert, quantity
 
 SET_BY = 3  # days. A retarded or slag-rich mix may truly have no strength before this.
 

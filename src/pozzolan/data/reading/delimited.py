@@ -13,8 +13,8 @@ import numpy as np
 
 from pozzolan.data.reading.cells import parse
 from pozzolan.data.reading.grid import HEAD_ROWS, MAX_COLUMNS, Grid, check_shape
-from pozzolan.data.writing import unescape
 from pozzolan.errors import PozzolanError
+from pozzolan.formats.csv import unescape
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _NOT_A_TABLE = re.compile(r'[\x01-\x08]|\A\s*(<[?!]|<html|<table|%PDF|\{\s*"|\[\s*\{)', re.IGNORECASE)

@@ -2,7 +2,7 @@
 
 import re
 
-from pozzolan.data.units import UNITS
+from pozzolan.data.columns.units import UNITS
 
 
 def _words(text: str) -> frozenset[str]:

@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from pozzolan.data.headers import closest
-from pozzolan.data.meaning import read_header
+from pozzolan.data.columns.headers import closest
+from pozzolan.data.columns.meaning import read_header
 from pozzolan.data.reading.cells import Kind, as_cell, as_word
 from pozzolan.data.reading.formatting import Formatting, read_formatting
 from pozzolan.data.reading.grid import HEAD_ROWS, Grid, check_shape

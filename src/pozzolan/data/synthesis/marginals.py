@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from pozzolan.data.columns.derived import decimals
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.derived import decimals
 from pozzolan.data.schema import CONDITIONS, INGREDIENTS
 
 # A column with no role and this few values may be a code or a sieve size, with nothing in between.

@@ -5,8 +5,8 @@ from statistics import mode
 
 import numpy as np
 
+from pozzolan.data.columns.derived import decimals, find_formulas
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.derived import decimals, find_formulas
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Role, Schema
 
 # A total that varies less than this share of one of its parts was fixed by design. Not benchmarked.

@@ -1,0 +1,1 @@
+"""What a column is: its header, unit, role and values."""

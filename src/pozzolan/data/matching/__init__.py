@@ -1,0 +1,1 @@
+"""Reading new rows as a model's training table was read."""

@@ -1,0 +1,1 @@
+"""Materials' constants, and a mix's masses, volumes and proportions."""

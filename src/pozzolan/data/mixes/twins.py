@@ -1,0 +1,77 @@
+"""The last guard against a leak, which owes nothing to headers: do near twins give each other away?"""
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+
+from pozzolan.data.mixes.clusters import number_rows
+
+# Twins leak when they cut the table's error to these shares. Simulated repeats cut it to 0.1 to 0.5, and the
+# near steps of real series to 0.9 or more. Real mixes' ages under unknown headers cut it to 0.8 or 0.9.
+LEAKS, LEAKS_UNNAMED = 0.85, 0.93
+REPEATS = 0.5  # the share of their own error that is left to twins which are the same concrete
+MOST_ROWS, MOST_PER_GROUP = 600, 24  # enough to see a leak, in a few hundredths of a second
+FEWEST_TWINS, SHARE_OF_TWINS = 10, 0.1  # fewer cannot move the reported error by much
+NOISE = 0.03  # of the variance: repeated specimens differ by about a sixth of a table's standard deviation
+PROBES, MOST_CELLS = 60, 400_000
+
+
+def twins_leak(
+    X: np.ndarray, y: np.ndarray, mixes: np.ndarray, joined: np.ndarray, blind: bool, share: float
+) -> bool:
+    """Whether the error with twins in training is below that `share` of the error with them held out too.
+
+    Twins are different `mixes` that `joined` would make one. `y` has a column for each class, or just one.
+    If `blind`, `X` hides how the twins differ, so they leak only if they are repeats with the same results.
+    """
+    if _has_twin(mixes, joined).sum() < max(FEWEST_TWINS, SHARE_OF_TWINS * len(mixes)):
+        return False
+    rows = _sample(X, joined)
+    with_twins, without = _squared_errors(X[rows], y[rows], mixes[rows], joined[rows])
+    twins = _has_twin(mixes[rows], joined[rows])
+    are_repeats = with_twins[twins].sum() < REPEATS**2 * without[twins].sum()
+    return bool(with_twins.sum() < share**2 * without.sum() and (are_repeats or not blind))
+
+
+def loose_columns(points: np.ndarray, mixes: np.ndarray, reach: float) -> np.ndarray:
+    """Which columns often differ, by more than `reach`, between rows of two mixes that agree in most."""
+    size = max(PROBES, MOST_CELLS // points.shape[1])
+    pool = np.lexsort(points.T)[:size]  # sorted, so that a part of a large table still has its twins
+    points, mixes, counts, twins = points[pool], mixes[pool], np.zeros(points.shape[1]), 0
+    for probe in np.unique(np.linspace(0, len(pool) - 1, PROBES).astype(int)):
+        differs = (abs(points - points[probe]) > reach)[mixes != mixes[probe]]
+        differences = differs.sum(axis=1)
+        # Two mixes are not alike for both lacking an ingredient.
+        if len(differs) and differences.min() <= np.count_nonzero(points[probe]) / 2 - 0.5:
+            counts += differs[differences == differences.min()].mean(axis=0)
+            twins += 1
+    return counts > twins / 4
+
+
+def _has_twin(mixes: np.ndarray, joined: np.ndarray) -> np.ndarray:
+    return pd.Series(mixes).groupby(joined).transform("nunique").to_numpy() > 1
+
+
+def _squared_errors(X: np.ndarray, y: np.ndarray, *groupings: np.ndarray) -> np.ndarray:
+    """Each row's squared error when its group is held out, for each way of grouping the rows.
+
+    The learner is a fixed kernel regression, which tunes nothing and gives these errors without refitting.
+    """
+    table = pd.DataFrame(X)
+    points = ((table - table.mean()) / table.std()).fillna(0).to_numpy()
+    distances = cdist(points, points, "cityblock")
+    kernel = np.exp(-distances / (distances.mean() or 1)) + points @ points.T / points.shape[1] + 1
+    precision = np.linalg.inv(kernel + NOISE * np.eye(len(y)))
+    weights, errors = precision @ (y - y.mean(axis=0)), np.empty((len(groupings), len(y)))
+    for squares, groups in zip(errors, groupings, strict=True):
+        for rows in pd.Series(groups).groupby(groups).indices.values():
+            squares[rows] = (np.linalg.solve(precision[np.ix_(rows, rows)], weights[rows]) ** 2).sum(axis=1)
+    return errors
+
+
+def _sample(X: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Rows a group at a time, chosen by their values and so whatever their order."""
+    keys = pd.Series(pd.util.hash_array(number_rows(*X.T)))
+    within = keys.groupby(groups)
+    order = np.lexsort((keys, within.transform("min")))
+    return order[within.rank(method="first").to_numpy()[order] <= MOST_PER_GROUP][:MOST_ROWS]

@@ -1,0 +1,84 @@
+"""Fitting what a search chose. Every call starts its work and returns a function that waits for it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pozzolan.data.dataset import Dataset
+from pozzolan.models.blend import blend
+from pozzolan.models.intervals import Residuals
+from pozzolan.models.member import Member
+from pozzolan.models.training import Training
+from pozzolan.scoring.folds import FOLDS, Partition, Split, deal, splits
+from pozzolan.search.problem import Problem
+from pozzolan.search.selection import Selection
+from pozzolan.workers.local import Workers
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A learner to fit on real `rows` and `extra` synthetic ones. With `predicts`, only answers return."""
+
+    family: str
+    settings: dict[str, Any]
+    rows: np.ndarray
+    extra: Dataset | None = None
+    predicts: np.ndarray | None = None
+
+
+def run_fit(problem: Problem, fit: Fit) -> Member | np.ndarray:
+    data = problem.data.take(fit.rows)
+    training = Training.prepare(data if fit.extra is None else data.join(fit.extra), problem.engineered)
+    member = problem.fit(fit.family, training, fit.settings)
+    return member if fit.predicts is None else member.predict(fit.predicts)
+
+
+@dataclass(frozen=True)
+class Fitter:
+    problem: Problem
+    workers: Workers
+    selection: Selection
+
+    @property
+    def partition(self) -> Partition:
+        return self.problem.partition(self.selection.partition)
+
+    def members(
+        self, names: Iterable[str], rows: np.ndarray, extra: Dataset | None = None
+    ) -> Callable[[], dict[str, Member]]:
+        """The named candidates at their final size."""
+        futures = {}
+        for name in names:
+            candidate = self.selection.candidates[name]
+            fit = Fit(candidate.family, candidate.final_settings, rows, extra)
+            futures[name] = self.workers.submit(run_fit, self.problem, fit)
+        return lambda: {name: future.result() for name, future in futures.items()}
+
+    def predictions(self, split: Split, extra: Dataset | None = None) -> Callable[[], np.ndarray]:
+        """The winner's answers for the held rows of a split, at the size that it was searched with."""
+        weights, futures = self.selection.weights(), []
+        for name in weights:
+            candidate = self.selection.candidates[name]
+            fit = Fit(candidate.family, candidate.settings, split[0], extra, self.problem.data.X[split[1]])
+            futures.append(self.workers.submit(run_fit, self.problem, fit))
+        return lambda: blend([future.result() for future in futures], list(weights.values()))
+
+    def calibration(self) -> Callable[[], Residuals]:
+        """Errors on a fresh split of the training rows. Those of the folds that chose it run small."""
+        problem, rows = self.problem, self.partition.train
+        folds = deal(problem.data.take(rows), FOLDS, problem.seed + 1, problem.groups[rows])
+        return self.residuals([(rows[fit], rows[held]) for fit, held in splits(folds)], problem.groups)
+
+    def residuals(self, folds: Sequence[Split], groups: np.ndarray | None = None) -> Callable[[], Residuals]:
+        """`groups` are the rows that err together, by default the mixes."""
+        data, pending = self.problem.data, [self.predictions(split) for split in folds]
+        together = data.mixes if groups is None else groups
+
+        def of_fold(split: Split, wait: Callable[[], np.ndarray]) -> Residuals:
+            fit, held = split
+            distances, _ = self.problem.domain(fit).nearest(data.X[held])
+            return Residuals(data.y[held], wait(), distances, together[held])
+
+        return lambda: Residuals.pool(list(map(of_fold, folds, pending)))

@@ -1,0 +1,75 @@
+"""Testing one partition's choices on the mixes that its search never saw."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from pozzolan.data.dataset import Dataset
+from pozzolan.evaluation.expansions import real_rows
+from pozzolan.evaluation.fitting import Fitter
+from pozzolan.evaluation.physics import physical_faults
+from pozzolan.evaluation.verdict import WITH_SYNTHETIC, TrainedOn
+from pozzolan.explain.importance import permutation_importance
+from pozzolan.models.blend import predictor
+from pozzolan.models.intervals import Intervals, Residuals
+from pozzolan.models.member import Member
+from pozzolan.scoring.metrics import baseline
+from pozzolan.search.selection import BLEND
+
+
+@dataclass(frozen=True, eq=False)
+class OuterFold:
+    """`predicted` is the winner's, trained as the inner folds chose. `by_name` is trained on real rows."""
+
+    rows: np.ndarray
+    members: dict[str, Member]
+    predicted: np.ndarray
+    by_name: dict[str, np.ndarray]
+    by_training_rows: dict[TrainedOn, np.ndarray]
+    baseline: np.ndarray
+    distances: np.ndarray
+    flagged: np.ndarray
+    faults: dict[str, dict[str, float]]
+    importance: np.ndarray
+    calibration: Residuals | None
+    intervals: Intervals | None
+
+
+def start_outer_fold(
+    fitter: Fitter, trained_on: TrainedOn, synthetic: Dataset | None, confidence_level: float
+) -> Callable[[], OuterFold]:
+    partition, selection, data = fitter.partition, fitter.selection, fitter.problem.data
+    train, test = data.take(partition.train), data.take(partition.test)
+    classes = len(data.schema.target.classes or ())
+    pending = {
+        each: fitter.members(selection.weights(), real_rows(each, partition.train), synthetic)
+        for each in (WITH_SYNTHETIC if synthetic else ())
+    }
+    pending["real"] = fitter.members(selection.candidates, partition.train)
+    calibrating = None if classes else fitter.calibration()
+
+    def wait() -> OuterFold:
+        members = pending["real"]()
+        rivals = {name: predictor(members, selection.weights(name)) for name in (*members, BLEND)}
+        winners = {each: predictor(fitted(), selection.weights()) for each, fitted in pending.items()}
+        by_training_rows = {each: predict(test.X) for each, predict in winners.items()}
+        domain = fitter.problem.domain(partition.train)
+        distances, _ = domain.nearest(test.X)
+        calibration = calibrating() if calibrating else None
+        return OuterFold(
+            rows=partition.test,
+            members=members,
+            predicted=by_training_rows[trained_on],
+            by_name={name: predict(test.X) for name, predict in rivals.items()},
+            by_training_rows=by_training_rows,
+            baseline=baseline(train.y, classes, len(test)),
+            distances=distances,
+            flagged=domain.warn(data.schema, test.X, distances) != "",
+            faults={name: physical_faults(predict, test) for name, predict in rivals.items()},
+            importance=permutation_importance(winners[trained_on], test),
+            calibration=calibration,
+            intervals=Intervals.fit(calibration, domain.spacing, confidence_level) if calibration else None,
+        )
+
+    return wait

@@ -1,0 +1,110 @@
+"""Everything that was measured of a model and its rivals. Each version stores one."""
+
+from typing import Any
+
+import numpy as np
+
+from pozzolan.evaluation.held_out import HeldOut
+from pozzolan.evaluation.verdict import Verdict
+from pozzolan.models.intervals import Intervals, Residuals
+from pozzolan.record import Record
+from pozzolan.scoring.bootstrap import score_intervals
+from pozzolan.scoring.coverage import Coverage, share_within
+from pozzolan.scoring.metrics import Scores, score
+from pozzolan.scoring.splittings import BY_BATCH, SPLITTINGS
+
+
+class Entry(Record):
+    """One row of the leaderboard. `cv` chose the winner; `test` had no say."""
+
+    family: str
+    trials: int
+    settings: dict[str, Any]
+    train: Scores
+    cv: Scores
+    test: Scores
+    test_intervals: dict[str, tuple[float, float]]
+    faults: dict[str, float]
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        return _flat(train=self.train, cv=self.cv, test=self.test) | self.faults
+
+
+class StricterTest(Record):
+    """The winner's settings with other groups held out than mixes, and how its intervals held there."""
+
+    scores: Scores
+    intervals: dict[str, tuple[float, float]]
+    covered: float | None
+
+
+class Evaluation(Record):
+    """`test` scores the whole procedure: each outer fold is predicted by the winner of its own search.
+
+    `tested_on` names the way of splitting. Versions stored by 0.1.0 have that in their recipe alone.
+    """
+
+    winner: str
+    weights: dict[str, float]
+    test: Scores
+    test_intervals: dict[str, tuple[float, float]]
+    baseline: Scores
+    leaderboard: tuple[Entry, ...]
+    training_rows: int
+    held_out: HeldOut
+    confidence_level: float
+    coverage: tuple[Coverage, ...]
+    stricter: dict[str, StricterTest]
+    importance: dict[str, float]
+    verdict: Verdict | None
+    seconds: float
+    tested_on: str | None = None
+
+    def subject(self, protocol: str) -> str:
+        """What `test` is the error for, such as "63 unseen mixes". `protocol` is the recipe's."""
+        splitting = SPLITTINGS[self.tested_on or protocol]
+        are_designs = splitting.keeps_mixes_whole and BY_BATCH.name in self.stricter
+        return f"{len(set(self.held_out.mixes)):,} {splitting.label}{' (new designs)' * are_designs}"
+
+    @property
+    def loss(self) -> str:
+        """The name of the metric that chose the winner."""
+        return next(iter(self.test))
+
+    @property
+    def winning_entry(self) -> Entry:
+        return next(entry for entry in self.leaderboard if entry.family == self.winner)
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """Every figure under a flat name, the same for all families."""
+        entry, stricter = self.winning_entry, {name: each.scores for name, each in self.stricter.items()}
+        metrics = entry.metrics | _flat(test=self.test, baseline=self.baseline, **stricter)
+        for name, (low, high) in self.test_intervals.items():
+            metrics |= {f"test_{name}_low": low, f"test_{name}_high": high}
+        if self.coverage:
+            metrics |= {
+                "test_coverage": self.coverage[0].covered,
+                "test_interval_width": self.coverage[0].width,
+            }
+            tested = len(self.held_out.rows)
+            terms = entry.train["obj"], self.test["obj"]
+            metrics["obj"] = float(np.average(terms, weights=(self.training_rows, tested)))
+        if self.verdict:
+            metrics |= {
+                f"test_loss_on_{trained_on}": value for trained_on, value in self.verdict.losses.items()
+            }
+        return metrics | {"test_flagged": float(self.held_out.flagged.mean())}
+
+
+def stricter_test(residuals: Residuals, intervals: Intervals | None = None) -> StricterTest:
+    y, predicted = residuals.measured, residuals.predicted
+    covered = share_within(y, *intervals.around(predicted, residuals.distances)) if intervals else None
+    return StricterTest(
+        scores=score(y, predicted), intervals=score_intervals(y, predicted, residuals.mixes), covered=covered
+    )
+
+
+def _flat(**parts: Scores) -> Scores:
+    return {f"{part}_{name}": value for part, scores in parts.items() for name, value in scores.items()}

@@ -1,0 +1,36 @@
+"""Pozzolan's own Gaussian process."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pozzolan.models.family import Family
+from pozzolan.models.gaussian_process import GaussianProcess
+from pozzolan.models.library import Library
+
+
+class _Own(Library):
+    name = module = "pozzolan"
+    packages = ()
+
+    def fit(self, learner: Any, F: np.ndarray, z: np.ndarray) -> Any:
+        return learner  # fitted as it was built, because it also needs each row's mix
+
+    def save(self, learner: Any, folder: Path) -> None:
+        learner.save(folder / "learner.json")
+
+    def load(self, folder: Path, classifies: bool) -> Any:
+        return GaussianProcess.load(folder / "learner.json")
+
+
+GAUSSIAN_PROCESS = Family(
+    "gaussian_process",
+    "Gaussian process",
+    lambda training, settings, seed: GaussianProcess.fit(training, seed, **settings),
+    efforts=({"views": 1, "steps": 2, "rows": 800}, {"views": 2}, {"views": 4}),
+    prior_weight=8,  # tuned families win small leads by luck, which cost 1.6% in error on unseen mixes
+    monotone_in_age=True,
+    library=_Own(),
+    classifies=False,
+)

@@ -1,0 +1,128 @@
+"""The fitted model: the user's columns in; a prediction, its interval and a warning out."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from pozzolan.data.columns.derived import find_formulas
+from pozzolan.data.columns.formula import Formula
+from pozzolan.data.dataset import Dataset
+from pozzolan.data.matching.conform import conform
+from pozzolan.data.matching.gathering import lengthen
+from pozzolan.data.matching.matches import match_inputs
+from pozzolan.data.matching.naming import name_columns
+from pozzolan.data.matching.precedent import Precedent
+from pozzolan.data.reading import Table, from_frame
+from pozzolan.data.schema import Schema
+from pozzolan.models.blend import predictor
+from pozzolan.models.domain import Domain
+from pozzolan.models.intervals import Intervals, Residuals
+from pozzolan.models.member import Member
+
+CHUNK_ROWS = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A weighted mean of `members`, with the real rows that it learned from. Classes have no `intervals`.
+
+    `formulas` say which inputs followed from others in those rows.
+    """
+
+    data: Dataset
+    members: dict[str, Member]
+    weights: dict[str, float]
+    domain: Domain
+    intervals: Intervals | None
+    formulas: tuple[Formula, ...] = ()
+
+    @classmethod
+    def around(cls, data: Dataset, members: dict[str, Member], weights: dict[str, float]) -> Self:
+        """Members that were fitted on `data`, as yet without intervals."""
+        return cls(data, members, weights, Domain.fit(data), None, tuple(find_formulas(data.schema, data.X)))
+
+    def calibrated(self, residuals: Residuals | None, confidence_level: float) -> Self:
+        if residuals is None or self.schema.target.classes:
+            return self
+        return replace(self, intervals=Intervals.fit(residuals, self.domain.spacing, confidence_level))
+
+    def only(self, name: str) -> Self:
+        return replace(self, members={name: self.members[name]}, weights={name: 1.0})
+
+    @property
+    def schema(self) -> Schema:
+        return self.data.schema
+
+    @cached_property
+    def precedent(self) -> Precedent:
+        return Precedent(self.data, self.formulas)
+
+    def predict(
+        self,
+        mixes: pd.DataFrame | Table,
+        columns: Mapping[str, str | None] | None = None,
+        units: Mapping[str, str] | None = None,
+    ) -> pd.DataFrame:
+        """`prediction`, `lower`, `upper` and `warning`, or `prediction`, `probability` and `warning`.
+
+        Columns are found by name or by meaning, and their units are converted. Where a header does not
+        tell, `columns` maps it to the model's column, or to None to leave it aside, and `units` to its unit.
+        A frame with a column of results for each age is answered at each, with the age beside the answer.
+        """
+        given = from_frame(mixes) if isinstance(mixes, pd.DataFrame) else mixes
+        given = name_columns(given, self.schema, columns, units)
+        table = lengthen(given, self.schema)
+        X, warnings = conform(table, self.schema, self.precedent)
+        answers = self.answer(X)
+        answers["warning"] = np.array([text.strip() for text in warnings + answers["warning"]], dtype=object)
+        index = table.values.index
+        if table is not given:
+            added = [name for name in table.values if name not in (*given.values, self.schema.target.name)]
+            answers = {name: table.values[name].to_numpy() for name in added} | answers
+        if isinstance(mixes, pd.DataFrame):
+            index = mixes.index if table is given else mixes.index[index - 1]
+            _log_once(self.notes(table))
+        return pd.DataFrame(answers, index)
+
+    def notes(self, table: Table) -> tuple[str, ...]:
+        """Each match that is not by name, each conversion, and the columns of the table that are not used."""
+        return match_inputs(table, self.schema, self.precedent.derived).notes
+
+    def answer(self, X: np.ndarray) -> dict[str, np.ndarray]:
+        """The columns of `predict`, for inputs that are already a matrix in the schema's order."""
+        estimate = self.estimate(X)
+        distances, _ = self.domain.nearest(X)
+        warnings = self.domain.warn(self.schema, X, distances)
+        for formula in self.formulas:
+            if (broken := formula.is_broken(X)).any():
+                broken[broken] = ~self.precedent.is_tested(X[broken])
+                name, words = self.schema.names[formula.column], formula.words(self.schema)
+                warnings[broken] += f"{name} does not follow from {words}, as it did in training. "
+        if self.intervals is None:
+            labels = np.array(self.schema.target.classes, dtype=object)[estimate.argmax(axis=1)]
+            return {"prediction": labels, "probability": estimate.max(axis=1), "warning": warnings}
+        lower, upper = self.intervals.around(estimate, distances)
+        return {
+            "prediction": estimate,
+            "lower": lower,
+            "upper": upper,
+            "warning": warnings + self.intervals.caveat,
+        }
+
+    def estimate(self, X: np.ndarray) -> np.ndarray:
+        """A number per row, or for classes a row of probabilities."""
+        predict = predictor(self.members, self.weights)
+        return np.concatenate(
+            [predict(X[start : start + CHUNK_ROWS]) for start in range(0, len(X), CHUNK_ROWS)]
+        )
+
+
+@lru_cache(maxsize=32)  # a loop or a server sends the same headers many times
+def _log_once(notes: tuple[str, ...]) -> None:
+    for note in notes:
+        logging.getLogger("pozzolan").warning(note)

@@ -1,0 +1,76 @@
+"""Two versions' predictions of the same tests, though they may have grouped and split their rows apart."""
+
+import numpy as np
+import pandas as pd
+
+from pozzolan.evaluation.fitting import Fitter
+from pozzolan.evaluation.gates import MIN_COMMON_MIXES, HeadToHead
+from pozzolan.evaluation.pairing import UNPAIRED, in_unit, pair_rows
+from pozzolan.evaluation.targets import same_target
+from pozzolan.models.blend import predictor
+from pozzolan.pipeline.results import Results
+from pozzolan.scoring.folds import FOLDS
+from pozzolan.search.problem import Problem
+from pozzolan.workers.local import InlineWorker
+
+
+def head_to_head(new: Results, production: Results) -> HeadToHead | None:
+    """Compares on the rows that `new` held out and both tables have. None if no comparison is possible."""
+    target, their_target = new.data.schema.target, production.data.schema.target
+    if target.classes != their_target.classes or not same_target(new.data, production.data):
+        return None
+    held_out, paired = new.evaluation.held_out, pair_rows(new.data, production.data)
+    theirs = _stored(new, production, paired)
+    if refitted := not theirs:
+        theirs = _refitted(new, production, paired)
+    known = np.isin(held_out.rows, list(theirs))
+    if not known.any():
+        return None
+    predicted = np.array([theirs[row] for row in held_out.rows[known]])
+    if not target.classes:
+        predicted = in_unit(predicted, their_target.unit, target.unit)
+    return HeadToHead(
+        held_out.measured[known], held_out.mixes[known], held_out.predicted[known], predicted, refitted
+    )
+
+
+def _problem(version: Results) -> Problem:
+    recipe = version.provenance.recipe
+    return Problem(version.data, version.plan, recipe.search.engineered, recipe.seed)
+
+
+def _stored(new: Results, production: Results, paired: np.ndarray) -> dict[int, np.ndarray]:
+    """Production's own held-out predictions, by the new table's row. None are given if they would mislead.
+
+    They would if it grouped the rows in another way, since it may then have trained on a twin of a held-out
+    row. They would also if it held out only a few of the same rows.
+    """
+    shared, ours, theirs = paired != UNPAIRED, _problem(new).groups, _problem(production).groups
+    groups = pd.DataFrame({"new": ours[shared], "old": theirs[paired[shared]]})
+    if (groups.nunique() < len(groups.drop_duplicates())).any():
+        return {}
+    held_out, rows = production.evaluation.held_out, new.evaluation.held_out.rows
+    by_their_row = dict(zip(held_out.rows, held_out.predicted, strict=True))
+    found = {row: by_their_row[paired[row]] for row in rows if paired[row] in by_their_row}
+    mixes = len(np.unique(ours[list(found)]))
+    return found if mixes >= MIN_COMMON_MIXES and 2 * len(found) >= shared[rows].sum() else {}
+
+
+def _refitted(new: Results, production: Results, paired: np.ndarray) -> dict[int, np.ndarray]:
+    """Fits Production's settings on its own table, less each of the new version's held-out folds in turn."""
+    problem, selection = _problem(production), production.tuning.served
+    data, groups = problem.data, problem.groups
+    fitter, weights = Fitter(problem, InlineWorker(), selection), selection.weights()
+    paired_back, found = pair_rows(data, new.data), dict[int, np.ndarray]()
+    for partition in new.plan.tested:
+        rows = partition.test[paired[partition.test] != UNPAIRED]
+        held = np.isin(paired_back, partition.test)
+        held[paired[rows]] = True
+        # Other tests of those mixes, which only Production's table has, would give their results away.
+        held |= (paired_back == UNPAIRED) & np.isin(groups, groups[held])
+        train = production.plan.usable[~held[production.plan.usable]]
+        has_every_class = not data.schema.target.classes or set(data.y[train]) == set(data.y)
+        if len(rows) and has_every_class and len(np.unique(groups[train])) >= FOLDS:
+            predict = predictor(fitter.members(weights, train)(), weights)
+            found.update(zip(rows, predict(data.X[paired[rows]]), strict=True))
+    return found

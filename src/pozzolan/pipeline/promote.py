@@ -1,0 +1,62 @@
+"""Moving a version to Production, through the gates."""
+
+from pozzolan.errors import PozzolanError
+from pozzolan.evaluation.gates import fails_against_baseline, fails_against_production
+from pozzolan.pipeline.head_to_head import head_to_head
+from pozzolan.pipeline.results import Results
+from pozzolan.scoring.splittings import SPLITTINGS
+from pozzolan.tracking.moves import WAS_PRODUCTION, move
+from pozzolan.tracking.registry import RESULTS, Registry, Stage, Version
+from pozzolan.tracking.workspace import Workspace
+
+
+def promote(
+    workspace: Workspace,
+    name: str,
+    number: int | None = None,
+    stage: Stage = "Production",
+    force: bool = False,
+    automatic: bool = False,
+) -> Version:
+    """Moves a version, by default the newest, to a stage.
+
+    `force` passes the gates on accuracy, and is recorded on the version. An `automatic` promotion is one
+    that a recipe asks for. Nobody has looked at that version, so it must be no worse than Production's.
+    """
+    registry = Registry(workspace)
+    with workspace.lock("registry"):
+        version = registry.find(name, "latest") if number is None else registry.find(f"{name}/{number}")
+        if stage == "Staging":
+            return move(registry, version, stage, {})
+        if not (splitting := SPLITTINGS.get(version.tags.get("protocol", ""))) or splitting.is_leaky:
+            raise PozzolanError(
+                f"{version} fails the protocol gate: it was not scored on unseen mixes, so its error on a "
+                "new mix is unknown. Train it again with the default validation."
+            )
+        failures = _failed_gates(registry, version, automatic)
+        if failures and not force:
+            by_hand = f"To promote it all the same, run `pozzolan promote {version.name}/{version.number}`."
+            advice = by_hand if automatic else "--force overrides this."
+            raise PozzolanError(f"{version} is not promoted: {'; and '.join(failures)}. {advice}")
+        moved = move(registry, version, stage, {"forced_past": "; ".join(failures)} if failures else {})
+        if moved.stage != stage:
+            raise PozzolanError(f"{moved} is not promoted: someone promoted another at the same moment.")
+        return moved
+
+
+def _failed_gates(registry: Registry, version: Version, automatic: bool) -> list[str]:
+    if version.stage == "Production":
+        return []
+    if WAS_PRODUCTION in version.tags:  # going back needs no gate, but must be someone's decision
+        return ["it was taken out of Production before"] if automatic else []
+    rival = registry.holder(version.name, "Production")
+    with registry.files(version) as folder:
+        new = Results(folder / RESULTS)
+        failures = [fails_against_baseline(new.evaluation.held_out)]
+        if rival:
+            with registry.files(rival) as theirs:
+                both = head_to_head(new, Results(theirs / RESULTS))
+            failures.append(fails_against_production(both, strict=automatic))
+    if registry.holder(version.name, "Production") != rival:  # a colleague promoted one meanwhile
+        return _failed_gates(registry, version, automatic)
+    return [failure for failure in failures if failure]

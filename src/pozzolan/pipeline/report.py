@@ -1,0 +1,87 @@
+"""Stage 7: the report of a registered version, made from the files that the version holds."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from pozzolan.errors import PozzolanError
+from pozzolan.evaluation.expansions import ALL_ROWS
+from pozzolan.evaluation.fitting import Fitter
+from pozzolan.evaluation.refits import further_levels, held_out_by_family, plain_trees
+from pozzolan.listener import Listener
+from pozzolan.models.families import LIBRARIES
+from pozzolan.models.model import Model
+from pozzolan.models.storage import load_model
+from pozzolan.outputs import check_output, write_folder
+from pozzolan.pipeline.results import WINNER, Results
+from pozzolan.report.evidence import Evidence
+from pozzolan.report.page import FILES, PAGE, write_report
+from pozzolan.search.problem import Problem
+from pozzolan.tracking.registry import MODEL, RESULTS, Registry
+from pozzolan.tracking.runs import Run
+from pozzolan.tracking.scratch import scratch
+from pozzolan.tracking.workspace import Workspace
+from pozzolan.workers.local import LocalWorkers, Workers
+
+JOBS = 2  # enough to finish the refits while the figures are drawn
+CITED = ("pozzolan", *(name for each in LIBRARIES.values() for name in each.packages), "optuna", "mlflow")
+
+
+def report(
+    reference: str, workspace: Workspace, folder: Path | None, listener: Listener, force: bool = False
+) -> Path:
+    """Writes the page, whose path is returned, and its files into `folder` or reports/NAME, and logs them."""
+    registry = Registry(workspace)
+    version = registry.find(reference)
+    listener.note(f"Using {version}.")
+    folder = folder or workspace.root / "reports" / version.name
+    if folder.is_file():
+        raise PozzolanError(f"The report needs a folder, and {folder} is a file.")
+    check_output(folder / PAGE, force)
+    with (
+        closing(LocalWorkers(JOBS)) as workers,
+        registry.files(version) as files,
+        scratch() as draft,
+    ):
+        title = f"{version.name}, version {version.number}"
+        evidence = gather(title, Results(files / RESULTS), load_model(files / MODEL), workers)
+        write_report(evidence, draft, partial(listener.progress, "Drawing the report"), _in(workers))
+        write_folder(draft, folder, stale=f"{FILES}/**/*", force=force)
+        Run.open(workspace, version.run_id).log_files(draft, f"report/version-{version.number}")
+    return folder / PAGE
+
+
+def _in(workers: Workers) -> Callable[..., Future]:
+    """Lets workers call any function. Their tasks also get a search's problem, which these do not need."""
+    return lambda function, *arguments: workers.submit(lambda _, given: function(*given), None, arguments)
+
+
+def gather(title: str, results: Results, model: Model, workers: Workers) -> Evidence:
+    """Starts the fits that only a report needs, in the order that it needs them."""
+    provenance, synthesis = results.provenance, results.synthesis
+    recipe = provenance.recipe
+    problem = Problem(results.data, results.plan, recipe.search.engineered, recipe.seed)
+    fitters = [Fitter(problem, workers, selection) for selection in results.tuning.selections]
+    if recipe.stand_in:
+        title += f", on the stand-in {recipe.stand_in} and not the paper's own table"
+    hashes = {f"SHA-256 of {name}": digest for name, digest in provenance.files.items()}
+    return Evidence(
+        title=title,
+        recipe=recipe,
+        model=model,
+        data=results.data,
+        inspection=results.inspection,
+        tuning=results.tuning,
+        evaluation=results.evaluation,
+        explanations=results.explanations.by_name[WINNER],
+        quality=synthesis.quality,
+        synthetic=results.synthetic(ALL_ROWS) if synthesis.quality else None,
+        rejected=synthesis.rejected.get(ALL_ROWS, 0),
+        libraries={name: provenance.libraries[name] for name in CITED if name in provenance.libraries},
+        identifiers={"Data hash": provenance.data_hash, **hashes, "Git commit": provenance.git_commit},
+        by_family=held_out_by_family(fitters, [entry.family for entry in results.evaluation.leaderboard]),
+        refitted=further_levels(fitters[-1], recipe.validation.protocol),
+        trees=plain_trees(fitters[-1]),
+    )

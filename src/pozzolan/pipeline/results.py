@@ -1,0 +1,121 @@
+"""The files that the stages leave for each other. Each stage writes one folder, which DVC versions."""
+
+import shutil
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pozzolan.data.compiling.inspection import Inspection
+from pozzolan.data.dataset import Dataset
+from pozzolan.data.synthesis import Quality
+from pozzolan.evaluation.record import Evaluation
+from pozzolan.explain.shapley import Explanation
+from pozzolan.recipe import Recipe
+from pozzolan.record import Record
+from pozzolan.scoring.folds import Plan
+from pozzolan.scoring.splittings import SPLITTINGS
+from pozzolan.search.tuning import Tuning
+
+WINNER = "winner"
+
+
+class Folds(Record):
+    """The name of the way in which the rows of folds.csv were split."""
+
+    splitting: str
+
+
+class RunIds(Record):
+    """The parent run, and the run of each study of the last search."""
+
+    parent: str
+    studies: dict[str, str]
+
+
+class SynthesisReport(Record):
+    """`quality` is of the expansion of all rows. `rejected` counts impossible rows, for each table."""
+
+    quality: Quality | None = None
+    rejected: dict[str, int] = {}
+
+
+class Explanations(Record):
+    """For the winner, and for each family that was explained. Three or more classes have one each."""
+
+    by_name: dict[str, tuple[Explanation, ...]]
+
+
+class Provenance(Record):
+    """What made a version. `files` gives the SHA-256 of each raw file."""
+
+    format_version: int = 1
+    recipe: Recipe
+    data_hash: str
+    files: dict[str, str]
+    git_commit: str
+    libraries: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Results:
+    """A registered model holds a copy of these files, so their places and contents are a stored format."""
+
+    folder: Path
+
+    def fresh(self, stage: str) -> Path:
+        folder = self.folder / stage
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        return folder
+
+    @cached_property
+    def data(self) -> Dataset:
+        return Dataset.load(self.folder / "compile")
+
+    @cached_property
+    def plan(self) -> Plan:
+        path = self.folder / "compile" / "folds.json"  # which versions stored by 0.1.0 lack
+        name = Folds.load(path).splitting if path.exists() else self.provenance.recipe.validation.protocol
+        return Plan.load(path.with_suffix(".csv"), SPLITTINGS[name])
+
+    @cached_property
+    def inspection(self) -> Inspection:
+        return Inspection.load(self.folder / "compile" / "audit.json")
+
+    @cached_property
+    def synthesis(self) -> SynthesisReport:
+        return SynthesisReport.load(self.folder / "synthesize" / "synthesis.json")
+
+    def synthetic(self, name: str) -> Dataset:
+        return Dataset.load(self.folder / "synthesize" / name)
+
+    @cached_property
+    def tuning(self) -> Tuning:
+        return Tuning.load(self.folder / "tune" / "tuning.json")
+
+    @cached_property
+    def runs(self) -> RunIds:
+        return RunIds.load(self.folder / "tune" / "runs.json")
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        return Evaluation.load(self.folder / "evaluate" / "evaluation.json")
+
+    def model_folder(self, name: str = WINNER) -> Path:
+        return self.folder / "models" / name
+
+    @cached_property
+    def explanations(self) -> Explanations:
+        return Explanations.load(self.folder / "explain" / "shap.json")
+
+    @cached_property
+    def provenance(self) -> Provenance:
+        return Provenance.load(self.folder / "provenance.json")
+
+    def copy_evidence(self, folder: Path) -> None:
+        """What a version must keep to be reported on and compared: all but raw files, figures and models."""
+        for pattern in ("*/*.json", "compile/*.parquet", "compile/folds.csv", "synthesize/all-rows/*"):
+            for path in self.folder.glob(pattern):
+                copy = folder / path.relative_to(self.folder)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, copy)

@@ -1,0 +1,114 @@
+"""A paragraph for a paper's methods, made from what really ran."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from pozzolan.evaluation.verdict import TRAINED_ON
+from pozzolan.figures.labels import family_name, name_of, names_of, number, with_unit
+from pozzolan.report.evidence import Evidence
+from pozzolan.report.search import sampler_of
+from pozzolan.scoring.folds import FOLDS
+from pozzolan.scoring.metrics import LABELS
+from pozzolan.wording import listed
+
+
+def methods(evidence: Evidence) -> str:
+    return " ".join(sentence for part in (_data, _search, _test, _software) for sentence in part(evidence))
+
+
+def _data(evidence: Evidence) -> Iterator[str]:
+    data, target, validation = evidence.data, evidence.schema.target, evidence.recipe.validation
+    is_leaky = evidence.splitting.is_leaky
+    what = f"the class of {name_of(target)}" if target.classes else with_unit(name_of(target), target)
+    yield (
+        f"A model of {what} was built from {len(data):,} rows"
+        f"{'' if is_leaky else f' of {data.mix_count:,} distinct mixes'}, with "
+        f"{listed(names_of(data.schema), 20)} as inputs."
+    )
+    if target.threshold is not None:
+        yield f"The two classes were divided at {target.threshold:g}."
+    if target.conversion:
+        yield "Strengths were converted to those of the standard cylinder."
+    if excluded := evidence.inspection.rows - len(data):
+        yield f"Rows left out beforehand as impossible: {excluded:,}."
+    if validation.drop_outliers and not target.classes:
+        yield "Outliers by Grubbs' test at 5% were removed from the training rows only."
+    if is_leaky:
+        yield "Rows were split at random, so that a mix may be in both the training and the test rows."
+    else:
+        yield (
+            "Rows with the same amounts and materials, and batches of one design, were one mix, and every "
+            f"split kept {evidence.splitting.units} whole."
+        )
+    if not is_leaky and (label := evidence.schema.mix_column):
+        yield f"The labels in '{label}' joined rows too."
+    if len(evidence.tuning.selections) > 1:
+        yield (
+            f"Each of {FOLDS} outer folds was held out in turn from a search of its own, and a last search "
+            "on all rows gave the final model."
+        )
+    else:
+        yield f"One outer fold of {FOLDS} ({len(evidence.evaluation.held_out.rows):,} rows) was held out."
+
+
+def _search(evidence: Evidence) -> Iterator[str]:
+    served, evaluation, recipe = evidence.tuning.served, evidence.evaluation, evidence.recipe
+    trials = [trial for trial in evidence.tuning.trials if trial.partition == served.partition]
+    counts = Counter(family_name(trial.study) for trial in trials)
+    samplers = list(dict.fromkeys(filter(None, map(sampler_of, trials))))
+    how = f"Settings were searched with {listed(samplers)}" if samplers else "Preset settings were compared"
+    pruned = sum(trial.outcome.state == "pruned" for trial in trials)
+    yield (
+        f"{how}, by the {LABELS[evidence.evaluation.loss]} of {FOLDS}-fold "
+        f"cross-validation within the training rows (trials: "
+        f"{listed([f'{name} {count}' for name, count in counts.items()], len(counts))}"
+        f"{f'; {pruned} stopped early' if pruned else ''})."
+    )
+    terms = [term for member in evidence.model.members.values() for term in member.wrapping.features.terms]
+    if any(term.under for term in terms):
+        yield "The learners also saw ratios of the ingredients."
+    if any(member.wrapping.trend for member in evidence.model.members.values()):
+        yield "Ensembles of trees learned the residuals of a linear trend."
+    shares = [f"{family_name(name)} ({share:.0%})" for name, share in evaluation.weights.items()]
+    winner = (
+        f"a weighted mean of {listed(shares, len(shares))}"
+        if len(shares) > 1
+        else family_name(evaluation.winner)
+    )
+    yield f"Cross-validation chose {winner}, which was refitted on all rows after testing."
+    if verdict := evaluation.verdict:
+        labelled = ", labelled by a model of those rows" if recipe.synthesis.labels == "model" else ""
+        yield (
+            f"A Gaussian copula (SDV) made {recipe.synthesis.rows:,} synthetic rows from the training rows "
+            f"of each fold{labelled}. The inner folds chose to train on {TRAINED_ON[verdict.served]}."
+        )
+
+
+def _test(evidence: Evidence) -> Iterator[str]:
+    evaluation = evidence.evaluation
+    scores = [
+        f"{evidence.metric_label(name)} = {number(value)} [{', '.join(map(number, span))}]"
+        for name, value in list(evaluation.test.items())[:3]
+        if (span := evaluation.test_intervals.get(name))
+    ]
+    yield (
+        f"The held-out rows, of {evidence.tested_on}, gave {listed(scores)}, with 95% bootstrap intervals "
+        f"over {evidence.splitting.units}."
+    )
+    if evaluation.coverage:
+        yield (
+            f"Conformal {100 * evaluation.confidence_level:g}% prediction intervals covered "
+            f"{evaluation.coverage[0].covered:.0%} of them."
+        )
+    yield (
+        f"Interventional SHAP values of the whole model were estimated by permutation sampling for "
+        f"{len(evidence.explanation.X)} rows."
+    )
+
+
+def _software(evidence: Evidence) -> Iterator[str]:
+    versions = [f"{name} {version}" for name, version in evidence.libraries.items()]
+    yield (
+        f"The work used {listed(versions, len(versions))}, with seed {evidence.recipe.seed} and data hash "
+        f"{evidence.data.digest}."
+    )

@@ -1,0 +1,1 @@
+"""Splits that keep mixes whole, metrics, and how sure a score is."""

@@ -1,1 +1,0 @@
-"""Testing what a search chose on rows that it never saw, and fitting the model that is served."""

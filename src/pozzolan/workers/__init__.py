@@ -1,0 +1,1 @@
+"""Where fitting runs: in this process, in local ones, or on a Dask cluster."""

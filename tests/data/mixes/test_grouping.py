@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
+
+from pozzolan.data.mixes.grouping import find_mixes
+from pozzolan.data.schema import Column, Role, Schema
+from tests.simulated import SCHEMA, concretes
+
+X = concretes(60).X
+MIXES = find_mixes(SCHEMA, X)
+
+
+def with_inputs(*inputs):
+    return Schema(inputs=inputs, target=SCHEMA.target)
+
+
+def adding(column, values):
+    return find_mixes(with_inputs(*SCHEMA.inputs, column), np.column_stack([X, values]))
+
+
+def same_groups(a, b):
+    return len(set(a)) == len(set(b)) == len(set(zip(a, b, strict=True)))
+
+
+def test_ages_of_one_mix_share_a_hash():
+    assert same_groups(MIXES, np.arange(180) // 3)
+    assert MIXES.dtype == np.int64 and MIXES.min() >= 0
+
+
+@pytest.mark.parametrize(
+    ("unit", "cements"), [("kg/m3", [300, 301, 301.9, 303]), ("lb/yd3", [500, 501.6, 503, 505])]
+)
+def test_masses_within_a_kilogram_join_in_a_chain(unit, cements):
+    schema = with_inputs(Column(name="c", role=Role.CEMENT, unit=unit))
+    assert same_groups(find_mixes(schema, np.array(cements, dtype=float)[:, None]), [0, 0, 0, 1])
+
+
+def test_other_inputs_agree_to_three_figures_and_blanks_agree():
+    values = np.array([[0.4501], [0.45], [0.451], [np.nan], [np.nan], [0.0], [-0.0]])
+    assert same_groups(find_mixes(with_inputs(Column(name="x")), values), [0, 0, 1, 2, 2, 3, 3])
+
+
+@given(st.integers(0, 1000))
+def test_crowded_batches_cluster_as_comparing_every_pair_would(seed):
+    rng = np.random.default_rng(seed)
+    masses = np.repeat(rng.uniform(0, 9, (30, 2)), 12, axis=0) + rng.normal(0, 0.06, (360, 2))
+    expected = connected_components(cdist(masses, masses, "chebyshev") <= 1)[1]
+    assert same_groups(find_mixes(with_inputs(*SCHEMA.inputs[:2]), masses), expected)
+
+
+def test_hashes_survive_new_rows_and_any_order():
+    more = np.vstack([X, concretes(40, seed=1).X, X[:9] + 0.2])
+    order = np.random.default_rng(0).permutation(len(more))
+    renamed = [column.replace(name=f"x{i}") for i, column in enumerate(SCHEMA.inputs[::-1])]
+    shuffled = find_mixes(with_inputs(*renamed), more[order, ::-1])
+    assert np.array_equal(shuffled[np.argsort(order)][:180], MIXES)
+
+
+def test_hashes_survive_a_new_category():
+    def hashes(categories):
+        return adding(Column(name="Supplier", categories=categories), np.full(180, categories.index("b")))
+
+    assert np.array_equal(hashes(("b",)), hashes(("a", "b")))
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        (Column(name="Fly ash", role=Role.FLY_ASH, unit="kg/m3"), np.zeros(180)),
+        (Column(name="w/c", role=Role.WATER_BINDER), X[:, 2] / X[:, 0] + np.tile([0, 0.004, 0], 60)),
+        (Column(name="s/a"), [round(row[3] / (row[3] + row[4]), 3 + i % 2) for i, row in enumerate(X)]),
+        (Column(name="log age"), np.log(X[:, 5])),
+        (Column(name="Weighed"), np.random.default_rng(0).normal(8, 0.1, 180)),
+        (Column(name="Oven", role=Role.CONDITION), np.arange(180)),
+    ],
+)
+def test_columns_that_say_nothing_new_of_the_mix_change_no_hash(column, values):
+    assert np.array_equal(adding(column, values), MIXES)
+
+
+def test_a_property_tested_at_every_age_makes_new_mixes():
+    schema = with_inputs(*SCHEMA.inputs, Column(name="Fibre length"))
+    both = np.column_stack([np.vstack([X, X]), np.repeat([30, 60], 180)])
+    assert len(set(find_mixes(schema, both))) == 120
+
+
+def test_the_same_numbers_in_other_columns_are_another_mix():
+    assert len(set(find_mixes(with_inputs(*SCHEMA.inputs[:2]), np.array([[300.0, 100], [100, 300]])))) == 2
+
+
+def test_labels_join_mixes_but_blanks_do_not():
+    labels = np.array(["A"] * 6 + [""] * 174, dtype=object)
+    assert same_groups(find_mixes(SCHEMA, X, labels), np.maximum(np.arange(180) // 3, 1))
+
+
+def test_hashes_spread_evenly_over_five_folds():
+    counts = np.bincount(find_mixes(SCHEMA, concretes(5000, (28,)).X) % 5)
+    assert np.abs(counts - 1000).max() < 100
