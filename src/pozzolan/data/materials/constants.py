@@ -15,7 +15,7 @@ from pozzolan.errors import PozzolanError
 from pozzolan.record import Record
 from pozzolan.settings import checked, read_yaml
 
-DEFAULTS = Path(__file__).with_name("materials.yaml")
+DEFAULTS = Path(__file__).with_name("constants.yaml")
 
 # For the roles that are not themselves the name of an entry.
 KINDS: dict[Role | None, str] = {
