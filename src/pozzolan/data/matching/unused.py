@@ -12,7 +12,10 @@ from pozzolan.data.columns.values import is_text
 from pozzolan.data.schema import AGGREGATES, INGREDIENTS, Role
 
 # What Pozzolan itself adds to a table, which may be sent again.
-_ANSWERS = ("prediction", "lower", "upper", "probability", "warning", "SHAP ")
+_ANSWERS = (
+    *("prediction", "lower", "upper", "probability", "warning", "SHAP "),
+    *("margin", "co2_saving", "cost_saving", "nearest_", "precedent", "batch ", "designed_"),
+)
 
 
 class Unused(NamedTuple):

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-import chardet
 import numpy as np
 
 from pozzolan.data.reading.cells import parse
@@ -24,6 +23,8 @@ _MOST_LINE_ENDS = 2_200_000  # Excel may save all of a sheet's million rows, bla
 
 
 def read_delimited(content: bytes, name: str) -> Grid:
+    import chardet  # here, since a served model reads no file and does not require it
+
     words = _NUMBERS.sub(b" ", content)  # digits would drown the few letters that tell encodings apart
     encoding = (chardet.detect(words, max_bytes=len(words) + 1)["encoding"] or "ascii").lower()
     text = content.decode(encoding, errors="replace").replace("\0", "").lstrip("\ufeff").rstrip("\x1a")
