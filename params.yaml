@@ -5,7 +5,10 @@ recipes: [hpc]
 seed: 0
 validation:
   protocol: unseen_mix  # random_rows is leaky, and its models cannot be promoted
-  all_folds: false      # test on all five outer folds; always so under 100 mixes
+  folds: 5              # of the cross-validation inside a search
+  test_size: null       # the share of mixes held out, such as 0.3; null is one fold of five
+  repeats: 1            # of the split, each with a search of its own
+  all_folds: false      # test on every outer fold; with no test_size, always so under 100 mixes
   drop_outliers: false  # by Grubbs' test, from training rows only
 synthesis:
   rows: 350             # per fold; 0 turns synthesis off

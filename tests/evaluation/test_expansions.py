@@ -6,7 +6,7 @@ import pytest
 from pozzolan.evaluation.expansions import expand_folds, training_sets
 from pozzolan.evaluation.nested import evaluate
 from pozzolan.recipe.sections import Search, Synthesis
-from pozzolan.scoring.folds import plan_folds
+from pozzolan.scoring.planning import plan_folds
 from pozzolan.search.problem import Problem
 from pozzolan.search.tuning import create_studies, tune
 from pozzolan.workers.local import InlineWorker

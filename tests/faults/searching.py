@@ -1,7 +1,7 @@
 """One small search, to be run on any kind of workers."""
 
 from pozzolan.recipe.sections import Search
-from pozzolan.scoring.folds import plan_folds
+from pozzolan.scoring.planning import plan_folds
 from pozzolan.search.problem import Problem
 from pozzolan.search.tuning import attach_archives, create_studies, tune
 from tests.faults.tasks import Sabotaged
@@ -10,7 +10,7 @@ from tests.simulated import concretes
 
 def small_problem():
     data = concretes(110, (7, 28))
-    return Problem(data, plan_folds(data, 0, False), True, 0)
+    return Problem(data, plan_folds(data, 0), True, 0)
 
 
 def search(workers, families=("linear", "xgboost"), storage=None, on_trial=lambda trial: None):

@@ -14,7 +14,7 @@ from pozzolan.papers.protocol import figures_of, play, random_round, synthesize,
 from pozzolan.papers.reproduction import Findings, run_paper
 from pozzolan.papers.table import tabulate
 from pozzolan.recipe.paper import Figure, Paper, PaperModel
-from pozzolan.scoring.folds import plan_folds
+from pozzolan.scoring.planning import plan_folds
 from pozzolan.search.problem import Problem
 from pozzolan.workers.local import InlineWorker
 from tests.simulated import concretes, graded

@@ -10,8 +10,8 @@ from pozzolan.evaluation.nested import evaluate
 from pozzolan.pipeline.head_to_head import head_to_head
 from pozzolan.pipeline.results import Provenance, Results
 from pozzolan.recipe import build_recipe
-from pozzolan.scoring.folds import plan_folds
 from pozzolan.scoring.metrics import loss
+from pozzolan.scoring.planning import plan_folds
 from pozzolan.search.problem import Problem
 from pozzolan.search.tuning import create_studies, tune
 from pozzolan.workers.local import InlineWorker

@@ -38,7 +38,7 @@ def test_a_model_no_better_than_a_guess_is_called_so(evidence):
 def test_the_methods_are_what_ran(evidence):
     known = evidence("strength")
     text = methods(known)
-    for part in ("421 rows of 140 distinct mixes", "One outer fold", "FBIO and NSGA-II", "XGBoost 10"):
+    for part in ("421 rows of 140 distinct mixes", "20% of the mixes", "FBIO and NSGA-II", "XGBoost 10"):
         assert part in text
     assert f"scikit-learn {known.libraries['scikit-learn']}" in text
     assert text.endswith(f"seed 0 and data hash {known.identifiers['Data hash']}.")

@@ -7,15 +7,25 @@ from hypothesis import strategies as st
 
 from pozzolan.data.compiling.outliers import grubbs_outliers
 from pozzolan.errors import PozzolanError
-from pozzolan.scoring.folds import Plan, plan_folds
+from pozzolan.recipe.sections import Validation
+from pozzolan.scoring.folds import Plan
+from pozzolan.scoring.planning import plan_folds, random_rows_like
 from pozzolan.scoring.splittings import BY_SOURCE
 from tests.simulated import concretes, graded
 
+VALIDATIONS = st.builds(
+    Validation,
+    folds=st.integers(2, 5),
+    test_size=st.none() | st.floats(0.1, 0.5),
+    repeats=st.integers(1, 3),
+    all_folds=st.booleans(),
+)
 
-@given(st.integers(10, 160), st.integers(0, 1000), st.booleans())
-def test_no_mix_is_on_both_sides_of_any_split(mixes, seed, all_folds):
+
+@given(st.integers(10, 160), st.integers(0, 1000), VALIDATIONS)
+def test_no_mix_is_on_both_sides_of_any_split(mixes, seed, validation):
     data = concretes(mixes, seed=seed)
-    for partition in plan_folds(data, seed, all_folds).partitions:
+    for partition in plan_folds(data, seed, validation).partitions:
         for fit, held in [(partition.train, partition.test), *partition.inner]:
             assert not set(data.mixes[fit]) & set(data.mixes[held])
         assert sorted(np.concatenate([held for _, held in partition.inner])) == partition.train.tolist()
@@ -34,6 +44,50 @@ def test_held_out_mixes_stay_held_out_as_the_table_grows_and_whatever_the_seed()
     small = large.take(np.arange(400))
     before, after = (set(d.mixes[plan_folds(d, seed).served.test]) for d, seed in ((small, 0), (large, 1)))
     assert before == after & set(small.mixes)
+
+
+@pytest.mark.parametrize("data", [concretes(40), concretes(200), graded(60, ("a", "b", "c"))])
+def test_the_share_of_mixes_and_the_folds_are_as_asked(data):
+    (partition,) = plan_folds(data, 0, Validation(folds=10, test_size=0.3)).partitions
+    assert data.take(partition.test).mix_count == 0.3 * data.mix_count
+    assert len(partition.inner) == 10
+    if data.schema.target.classes:
+        assert np.bincount(data.y[partition.test]).tolist() == [6, 6, 6]
+
+
+def test_a_larger_test_has_the_default_one_in_it_and_all_its_folds_cover_the_table():
+    data = concretes(200)
+    plan = plan_folds(data, 0, Validation(test_size=0.3, all_folds=True))
+    assert set(plan_folds(data, 0).served.test) < set(plan.tested[0].test)
+    assert len(plan.tested) == 4 and len({row for each in plan.tested for row in each.test}) == len(data)
+
+
+def test_repeats_hold_out_other_mixes_and_the_first_is_the_plain_split():
+    data = concretes(120)
+    plan = plan_folds(data, 0, Validation(repeats=3))
+    assert [each.repeat for each in plan.tested] == [1, 2, 3] and len(plan.served.train) == len(data)
+    assert len({tuple(each.test) for each in plan.tested}) == 3
+    assert plan.tested[0].places.tolist() == plan_folds(data, 0).served.places.tolist()
+
+
+def test_random_rows_are_as_many_as_the_test_has_and_part_mixes():
+    data = concretes(120)
+    plan = plan_folds(data, 0, Validation(test_size=0.3))
+    ((fit, held),) = random_rows_like(plan, data, 0)
+    assert len(held) == len(plan.served.test) and not set(fit) & set(held)
+    assert set(data.mixes[fit]) & set(data.mixes[held])
+
+
+@pytest.mark.parametrize(
+    ("data", "validation", "message"),
+    [
+        (concretes(12), Validation(folds=10), "9 mixes are left to train on"),
+        (graded(12), Validation(folds=2, test_size=0.7), "of class '.*' are left"),
+    ],
+)
+def test_a_split_that_leaves_too_little_is_refused(data, validation, message):
+    with pytest.raises(PozzolanError, match=message):
+        plan_folds(data, 0, validation)
 
 
 def test_folds_balance_the_classes():

@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 
 from pozzolan.data.schema import Column, Role
-from pozzolan.scoring.folds import BY_MIX, plan_folds
+from pozzolan.scoring.folds import BY_MIX
+from pozzolan.scoring.planning import plan_folds
 from pozzolan.scoring.splittings import BY_BASE, BY_BATCH, BY_ROW, choose_splitting, further_splittings
 from tests.simulated import SCHEMA, concretes
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from pozzolan.scoring.folds import plan_folds
+from pozzolan.scoring.planning import plan_folds
 from pozzolan.search.problem import Problem
 from pozzolan.search.selection import select
 from pozzolan.search.trial import Outcome, Trial

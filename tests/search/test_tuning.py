@@ -9,7 +9,7 @@ from pozzolan.errors import PozzolanError
 from pozzolan.evaluation.nested import evaluate
 from pozzolan.models.families import FAMILIES
 from pozzolan.recipe.sections import Search
-from pozzolan.scoring.folds import plan_folds
+from pozzolan.scoring.planning import plan_folds
 from pozzolan.search.problem import Problem
 from pozzolan.search.trial import pareto_front
 from pozzolan.search.tuning import attach_archives, create_studies, fingerprint, tune

@@ -56,6 +56,9 @@ def train(
     sampler: Sampler | None = None,
     synthetic: int | None = None,
     synthetic_labels: str | None = None,
+    folds: int | None = None,
+    test_size: float | None = None,
+    repeats: int | None = None,
     all_folds: bool | None = None,
     confidence_level: float | None = None,
     seed: int | None = None,
@@ -68,6 +71,7 @@ def train(
     """Tunes, tests, explains and registers a model of `data`: files, a recipe's file or a DataFrame.
 
     `decisions` are keys of a recipe's `data` section, such as `target`, `ignore` and `source`.
+    `folds` are the inner folds, and `test_size` is the share of mixes held out, in each of `repeats` splits.
     `scheduler` is the address of a Dask cluster that does the fitting, in place of local `jobs`.
     """
     options = {
@@ -76,7 +80,7 @@ def train(
         "data": decisions,
         "search": {"budget": budget, "trials": trials, "families": families, "sampler": sampler},
         "synthesis": {"rows": synthetic, "labels": synthetic_labels},
-        "validation": {"all_folds": all_folds},
+        "validation": {"folds": folds, "test_size": test_size, "repeats": repeats, "all_folds": all_folds},
         "intervals": {"confidence_level": confidence_level},
     }
     recipe, compiled = read_data(data, options)

@@ -4,6 +4,7 @@ from typing import Any
 
 from pozzolan.cli.console import cell, show_table, span
 from pozzolan.evaluation.record import Evaluation
+from pozzolan.evaluation.sentences import about_leak, about_repeats
 from pozzolan.scoring.metrics import LABELS
 from pozzolan.scoring.splittings import SPLITTINGS
 
@@ -40,6 +41,8 @@ def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
     if evaluation.test != evaluation.winning_entry.test:
         print("  Each outer fold chose for itself, and the figure below is of those choices.")
     print(sentence(evaluation.subject(protocol), evaluation.test, evaluation.test_intervals))
+    if spread := about_repeats(evaluation):
+        print(f"  {spread}")
     if evaluation.coverage:
         overall = evaluation.coverage[0]
         print(
@@ -48,7 +51,9 @@ def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
         )
     for name, test in evaluation.stricter.items():
         print(sentence(SPLITTINGS[name].label, test.scores, test.intervals))
-        if test.covered is not None:
+        if SPLITTINGS[name].is_leaky:
+            print(f"  {about_leak(test.scores[loss], evaluation.test[loss])}")
+        elif test.covered is not None:
             print(f"  The intervals held for {test.covered:.0%} of those rows.")
     if evaluation.verdict:
         print(evaluation.verdict.sentence)

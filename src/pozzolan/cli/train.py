@@ -30,7 +30,12 @@ def train(
     synthetic_labels: Annotated[
         Literal["copula", "model"] | None, Option(help="What gives synthetic rows their target.")
     ] = None,
-    all_folds: Annotated[bool, Option("--all-folds", help="Test on all five outer folds, not one.")] = False,
+    folds: Annotated[int | None, Option(metavar="K", help="Of the cross-validation.  [default: 5]")] = None,
+    test_size: Annotated[
+        float | None, Option(metavar="SHARE", help="The share of mixes to hold out, such as 0.3.")
+    ] = None,
+    repeats: Annotated[int | None, Option(metavar="N", help="Split, search and test N times.")] = None,
+    all_folds: Annotated[bool, Option("--all-folds", help="Test on every outer fold, not one.")] = False,
     confidence_level: Annotated[float | None, Option(help="Of the intervals.  [default: 0.9]")] = None,
     threshold: o.Threshold = None,
     ignore: o.Ignore = None,
@@ -65,6 +70,9 @@ def train(
             sampler=sampler,
             synthetic=synthetic,
             synthetic_labels=synthetic_labels,
+            folds=folds,
+            test_size=test_size,
+            repeats=repeats,
             all_folds=all_folds or None,
             confidence_level=confidence_level,
             seed=seed,

@@ -11,7 +11,7 @@ from pozzolan.models.blend import blend
 from pozzolan.models.intervals import Residuals
 from pozzolan.models.member import Member
 from pozzolan.models.training import Training
-from pozzolan.scoring.folds import FOLDS, Partition, Split, deal, splits
+from pozzolan.scoring.folds import Partition, Split, deal, splits
 from pozzolan.search.problem import Problem
 from pozzolan.search.selection import Selection
 from pozzolan.workers.local import Workers
@@ -68,7 +68,9 @@ class Fitter:
     def calibration(self) -> Callable[[], Residuals]:
         """Errors on a fresh split of the training rows. Those of the folds that chose it run small."""
         problem, rows = self.problem, self.partition.train
-        folds = deal(problem.data.take(rows), FOLDS, problem.seed + 1, problem.groups[rows])
+        folds = deal(
+            problem.data.take(rows), len(self.partition.inner), problem.seed + 1, problem.groups[rows]
+        )
         return self.residuals([(rows[fit], rows[held]) for fit, held in splits(folds)], problem.groups)
 
     def residuals(self, folds: Sequence[Split], groups: np.ndarray | None = None) -> Callable[[], Residuals]:

@@ -11,6 +11,7 @@ class HeldOut(Record):
     """`rows` are positions in the compiled table. `baseline` is what ignoring the mix would predict.
 
     `mixes` are the groups that were held out whole: mixes, unless the test was of batches or of random rows.
+    With repeated splits a row appears once for each time that it was held out.
     """
 
     target: Target
@@ -22,6 +23,12 @@ class HeldOut(Record):
     flagged: Array
     lower: Array | None = None
     upper: Array | None = None
+
+    @property
+    def extent(self) -> str:
+        """Such as "206 held-out rows", or "618 predictions of 498 held-out rows"."""
+        count, distinct = len(self.rows), len(np.unique(self.rows))
+        return f"{count:,} predictions of " * (count > distinct) + f"{distinct:,} held-out rows"
 
     @property
     def baseline_name(self) -> str:

@@ -21,8 +21,8 @@ from pozzolan.models.member import Member
 from pozzolan.models.model import Model
 from pozzolan.scoring.bootstrap import score_intervals
 from pozzolan.scoring.coverage import Coverage, measure_coverage
-from pozzolan.scoring.folds import Split
-from pozzolan.scoring.metrics import loss_among, score
+from pozzolan.scoring.folds import Plan, Split
+from pozzolan.scoring.metrics import Scores, loss_among, score
 from pozzolan.search.problem import Problem
 from pozzolan.search.selection import Selection
 from pozzolan.search.tuning import Tuning
@@ -96,6 +96,7 @@ def evaluate(
         weights=selection.weights(),
         test=score(test.y, held_out.predicted),
         test_intervals=score_intervals(test.y, held_out.predicted, held_out.mixes),
+        repeats=_by_repeat(plan, held_out),
         baseline=score(test.y, held_out.baseline),
         leaderboard=_leaderboard(selection, members, seen, held_out, by_name, folds),
         training_rows=len(seen),
@@ -133,6 +134,12 @@ def _pool(problem: Problem, folds: Sequence[OuterFold]) -> HeldOut:
         lower=lower,
         upper=upper,
     )
+
+
+def _by_repeat(plan: Plan, held_out: HeldOut) -> tuple[Scores, ...]:
+    repeats = np.concatenate([np.full(len(each.test), each.repeat) for each in plan.tested])
+    parts = [repeats == repeat for repeat in np.unique(repeats)] if repeats.max() > 1 else []
+    return tuple(score(held_out.measured[part], held_out.predicted[part]) for part in parts)
 
 
 def _leaderboard(

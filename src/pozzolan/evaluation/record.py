@@ -1,5 +1,6 @@
 """Everything that was measured of a model and its rivals. Each version stores one."""
 
+from statistics import fmean, stdev
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,7 @@ class Evaluation(Record):
     """`test` scores the whole procedure: each outer fold is predicted by the winner of its own search.
 
     `tested_on` names the way of splitting. Versions stored by 0.1.0 have that in their recipe alone.
+    With repeated splits, `test` pools them all, and `repeats` has each one's own scores.
     """
 
     winner: str
@@ -60,12 +62,19 @@ class Evaluation(Record):
     verdict: Verdict | None
     seconds: float
     tested_on: str | None = None
+    repeats: tuple[Scores, ...] = ()
 
     def subject(self, protocol: str) -> str:
         """What `test` is the error for, such as "63 unseen mixes". `protocol` is the recipe's."""
         splitting = SPLITTINGS[self.tested_on or protocol]
         are_designs = splitting.keeps_mixes_whole and BY_BATCH.name in self.stricter
         return f"{len(set(self.held_out.mixes)):,} {splitting.label}{' (new designs)' * are_designs}"
+
+    @property
+    def spread(self) -> dict[str, tuple[float, float]]:
+        """Each metric's mean and standard deviation over the repeats."""
+        by_name = {name: [each[name] for each in self.repeats if name in each] for name in self.test}
+        return {name: (fmean(values), stdev(values)) for name, values in by_name.items() if len(values) > 1}
 
     @property
     def loss(self) -> str:
@@ -83,12 +92,13 @@ class Evaluation(Record):
         metrics = entry.metrics | _flat(test=self.test, baseline=self.baseline, **stricter)
         for name, (low, high) in self.test_intervals.items():
             metrics |= {f"test_{name}_low": low, f"test_{name}_high": high}
+        metrics |= {f"test_{name}_sd": deviation for name, (_, deviation) in self.spread.items()}
         if self.coverage:
             metrics |= {
                 "test_coverage": self.coverage[0].covered,
                 "test_interval_width": self.coverage[0].width,
             }
-            tested = len(self.held_out.rows)
+            tested = len(self.held_out.rows) / max(1, len(self.repeats))
             terms = entry.train["obj"], self.test["obj"]
             metrics["obj"] = float(np.average(terms, weights=(self.training_rows, tested)))
         if self.verdict:

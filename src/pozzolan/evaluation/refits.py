@@ -1,6 +1,6 @@
 """Further fits of what a search chose, which only a report needs. Each returns a function that waits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
@@ -32,10 +32,10 @@ def held_out_by_family(fitters: list[Fitter], names: list[str]) -> Callable[[], 
     return lambda: {name: predict(name) for name in names}
 
 
-def further_levels(fitter: Fitter, protocol: str) -> Callable[[], dict[str, StricterTest]]:
-    """The ways of splitting that only a report shows, but for the `protocol` that was tested."""
+def further_levels(fitter: Fitter, measured: Collection[str]) -> Callable[[], dict[str, StricterTest]]:
+    """The ways of splitting that only a report shows, but for those that are `measured` already."""
     data, seed = fitter.problem.data, fitter.problem.seed
-    levels = {each.name: each.splits(data, seed) for each in (BY_ROW, BY_BASE) if each.name != protocol}
+    levels = {each.name: each.splits(data, seed) for each in (BY_ROW, BY_BASE) if each.name not in measured}
     pending = {name: fitter.residuals(splits) for name, splits in levels.items() if splits}
     return lambda: {name: stricter_test(wait()) for name, wait in pending.items()}
 

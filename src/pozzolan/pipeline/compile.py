@@ -10,7 +10,7 @@ from pozzolan.formats.csv import save_csv
 from pozzolan.models.families import choose_families
 from pozzolan.pipeline.job import Job
 from pozzolan.pipeline.results import Folds
-from pozzolan.scoring.folds import plan_folds
+from pozzolan.scoring.planning import plan_folds
 from pozzolan.scoring.splittings import choose_splitting
 
 
@@ -24,7 +24,7 @@ def compile_stage(job: Job, compiled: Compiled) -> None:
     if recipe.synthesis.rows:
         require_sdv()
     splitting = choose_splitting(data, recipe.validation.protocol)
-    plan = plan_folds(data, recipe.seed, recipe.validation.all_folds, splitting)
+    plan = plan_folds(data, recipe.seed, recipe.validation, splitting)
     if recipe.validation.drop_outliers and not classifies:
         plan = plan.without(data.y, grubbs_outliers)
 

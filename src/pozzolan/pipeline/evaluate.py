@@ -11,7 +11,8 @@ from pozzolan.models.storage import save_model
 from pozzolan.pipeline.job import Job
 from pozzolan.pipeline.results import WINNER
 from pozzolan.scoring.folds import Split
-from pozzolan.scoring.splittings import further_splittings
+from pozzolan.scoring.planning import random_rows_like
+from pozzolan.scoring.splittings import BY_MIX, BY_ROW, further_splittings
 
 
 def evaluate_stage(job: Job) -> None:
@@ -42,8 +43,10 @@ def evaluate_stage(job: Job) -> None:
 
 
 def _stricter_splits(job: Job) -> dict[str, list[Split]]:
-    data, splits = job.results.data, {}
-    for splitting in further_splittings(data, job.results.plan.splitting):
+    data, plan, splits = job.results.data, job.results.plan, {}
+    if plan.splitting == BY_MIX and len(data) > data.mix_count:  # or else random rows are unseen mixes
+        splits[BY_ROW.name] = random_rows_like(plan, data, job.recipe.seed)
+    for splitting in further_splittings(data, plan.splitting):
         splits[splitting.name] = splitting.splits(data, job.recipe.seed)
         if not splits[splitting.name]:
             job.listener.note(

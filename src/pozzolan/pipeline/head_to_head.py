@@ -49,7 +49,7 @@ def _stored(new: Results, production: Results, paired: np.ndarray) -> dict[int, 
     groups = pd.DataFrame({"new": ours[shared], "old": theirs[paired[shared]]})
     if (groups.nunique() < len(groups.drop_duplicates())).any():
         return {}
-    held_out, rows = production.evaluation.held_out, new.evaluation.held_out.rows
+    held_out, rows = production.evaluation.held_out, np.unique(new.evaluation.held_out.rows)
     by_their_row = dict(zip(held_out.rows, held_out.predicted, strict=True))
     found = {row: by_their_row[paired[row]] for row in rows if paired[row] in by_their_row}
     mixes = len(np.unique(ours[list(found)]))

@@ -82,6 +82,6 @@ def gather(title: str, results: Results, model: Model, workers: Workers) -> Evid
         libraries={name: provenance.libraries[name] for name in CITED if name in provenance.libraries},
         identifiers={"Data hash": provenance.data_hash, **hashes, "Git commit": provenance.git_commit},
         by_family=held_out_by_family(fitters, [entry.family for entry in results.evaluation.leaderboard]),
-        refitted=further_levels(fitters[-1], recipe.validation.protocol),
+        refitted=further_levels(fitters[-1], {recipe.validation.protocol, *results.evaluation.stricter}),
         trees=plain_trees(fitters[-1]),
     )

@@ -12,7 +12,12 @@ Protocol = Literal["unseen_mix", "random_rows"]
 
 
 class Validation(Record):
+    """`folds` are the inner ones. `test_size` is the share of mixes held out, by default one fold of five."""
+
     protocol: Protocol = "unseen_mix"
+    folds: Annotated[int, Field(ge=2, le=100)] = 5
+    test_size: Annotated[float, Field(ge=0.01, le=0.9)] | None = None
+    repeats: Annotated[int, Field(ge=1, le=100)] = 1
     all_folds: bool = False
     drop_outliers: bool = False
 

@@ -19,7 +19,7 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     yield Exhibit(
         "scores",
         f"Scores on {evidence.tested_on}",
-        f"{len(held_out.rows):,} held-out rows. The baseline always predicts {held_out.baseline_name}.",
+        f"{held_out.extent}. The baseline always predicts {held_out.baseline_name}.",
         table=pd.DataFrame(
             [
                 (evidence.metric_label(name), value, *span, evaluation.baseline.get(name))
@@ -29,6 +29,20 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
             columns=["Metric", "Winner", "95% from", "95% to", "Baseline"],
         ),
     )
+    if evaluation.repeats:
+        yield Exhibit(
+            "repeats",
+            "Scores over the repeated splits",
+            "Each split had its own search. The splits share mixes, so their spread shows how much a score "
+            "owes to the split, and is no confidence interval.",
+            table=pd.DataFrame(
+                [
+                    (evidence.metric_label(name), *spread, *(each.get(name) for each in evaluation.repeats))
+                    for name, spread in evaluation.spread.items()
+                ],
+                columns=["Metric", "Mean", "SD", *(f"Split {i + 1}" for i in range(len(evaluation.repeats)))],
+            ),
+        )
     yield from (classes if evidence.schema.target.classes else errors).exhibits(evidence)
 
     levels = strictness(evidence)
@@ -102,7 +116,7 @@ def fold_plot(folds: pd.DataFrame) -> Figure:
 
 def _about_levels(evidence: Evidence) -> str:
     text = (
-        "Refits are cross-validations of up to five folds over all real rows. Their settings were chosen on "
+        "Refits use up to five splits of the real rows. Their settings were chosen on "
         "many of those rows, and the test has its own rows, so small differences between levels mean little."
     )
     if "new_base" not in evidence.levels:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from pozzolan.evaluation.sentences import about_repeats
 from pozzolan.evaluation.verdict import TRAINED_ON
 from pozzolan.figures.labels import family_name, name_of, names_of, number, with_unit
 from pozzolan.report.evidence import Evidence
@@ -42,13 +43,22 @@ def _data(evidence: Evidence) -> Iterator[str]:
         )
     if not is_leaky and (label := evidence.schema.mix_column):
         yield f"The labels in '{label}' joined rows too."
-    if len(evidence.tuning.selections) > 1:
-        yield (
-            f"Each of {FOLDS} outer folds was held out in turn from a search of its own, and a last search "
-            "on all rows gave the final model."
-        )
+    yield from _splits(evidence)
+
+
+def _splits(evidence: Evidence) -> Iterator[str]:
+    validation, searches = evidence.recipe.validation, len(evidence.tuning.selections)
+    folds, extent = max(1, (searches - 1) // validation.repeats), evidence.evaluation.held_out.extent
+    share = f"{100 * (validation.test_size or 1 / FOLDS):g}% of the {evidence.splitting.units}"
+    if folds > 1:
+        size = f", of {share}," if validation.test_size else ""
+        yield f"Each of {folds} outer folds{size} was held out in turn from a search of its own ({extent})."
     else:
-        yield f"One outer fold of {FOLDS} ({len(evidence.evaluation.held_out.rows):,} rows) was held out."
+        yield f"{'' if validation.test_size else 'About '}{share} were held out from the search ({extent})."
+    if validation.repeats > 1:
+        yield f"The split and the search were made {validation.repeats} times, and the predictions pooled."
+    if searches > 1:
+        yield "A last search on all rows gave the final model."
 
 
 def _search(evidence: Evidence) -> Iterator[str]:
@@ -59,7 +69,7 @@ def _search(evidence: Evidence) -> Iterator[str]:
     how = f"Settings were searched with {listed(samplers)}" if samplers else "Preset settings were compared"
     pruned = sum(trial.outcome.state == "pruned" for trial in trials)
     yield (
-        f"{how}, by the {LABELS[evidence.evaluation.loss]} of {FOLDS}-fold "
+        f"{how}, by the {LABELS[evidence.evaluation.loss]} of {recipe.validation.folds}-fold "
         f"cross-validation within the training rows (trials: "
         f"{listed([f'{name} {count}' for name, count in counts.items()], len(counts))}"
         f"{f'; {pruned} stopped early' if pruned else ''})."
@@ -95,6 +105,8 @@ def _test(evidence: Evidence) -> Iterator[str]:
         f"The held-out rows, of {evidence.tested_on}, gave {listed(scores)}, with 95% bootstrap intervals "
         f"over {evidence.splitting.units}."
     )
+    if spread := about_repeats(evaluation):
+        yield spread
     if evaluation.coverage:
         yield (
             f"Conformal {100 * evaluation.confidence_level:g}% prediction intervals covered "

@@ -7,11 +7,12 @@ import pandas as pd
 
 from pozzolan.data.schema import Column
 from pozzolan.evaluation.gates import fails_against_baseline
+from pozzolan.evaluation.sentences import about_leak, about_repeats
 from pozzolan.figures.labels import amount, before_numbers, names_of, number, unit_of
 from pozzolan.report.data import fate
 from pozzolan.report.evidence import Evidence
 from pozzolan.scoring.metrics import LABELS
-from pozzolan.scoring.splittings import BY_BATCH, BY_MIX
+from pozzolan.scoring.splittings import BY_BATCH, BY_MIX, BY_ROW
 from pozzolan.wording import listed
 
 MOST_RANGES, MOST_DRIVERS, MOST_FINDINGS = 10, 4, 5
@@ -57,6 +58,12 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
             f"It was tuned and tested on random rows, where it {verdict(tested.name)}. That is leaky: "
             "it had seen many of those mixes at other ages, and most scores below flatter it in the same way."
         )
+    elif tested == BY_MIX and BY_ROW.name in evaluation.stricter:
+        leaky = evaluation.stricter[BY_ROW.name].scores[evaluation.loss]
+        gap = about_leak(leaky, evaluation.test[evaluation.loss])
+        yield f"On random rows, which is leaky, it {verdict(BY_ROW.name)}. {gap}"
+    if spread := about_repeats(evaluation):
+        yield spread
     guess = evaluation.baseline[metric]
     if target.classes:
         yield f"Always naming the commonest class is right for {guess:.0%}."

@@ -1,5 +1,6 @@
 """Dealing rows into folds, a whole group at a time. By default the groups are the mixes."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,13 +10,12 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.mixes import FOLDS, MIN_MIXES
-from pozzolan.errors import PozzolanError
+from pozzolan.data.mixes import FOLDS
 
-FEW_MIXES = 100
 HELD_OUT = -1
 LEFT_OUT = -2
 FINAL = "final"
+FEWEST_OF_A_CLASS = 3  # in training, so that every inner fold can learn the class
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -48,7 +48,7 @@ class Splitting:
         classes = len(data.schema.target.classes or ())
         enough = all(
             len(np.unique(data.mixes[fit])) >= self.fewest_mixes
-            and (not classes or np.bincount(data.y[fit], minlength=classes).min() >= 3)
+            and (not classes or np.bincount(data.y[fit], minlength=classes).min() >= FEWEST_OF_A_CLASS)
             for fit, _ in pairs
         )
         return pairs if enough else []
@@ -67,6 +67,11 @@ class Partition:
 
     name: str
     places: np.ndarray
+
+    @property
+    def repeat(self) -> int:
+        """Which repeat of the outer split this belongs to, from 1."""
+        return int(found[1]) if (found := re.match(r"repeat-(\d+)", self.name)) else 1
 
     @property
     def train(self) -> np.ndarray:
@@ -120,23 +125,11 @@ class Plan:
         return cls(tuple(Partition(name, places.to_numpy()) for name, places in columns), splitting)
 
 
-def plan_folds(data: Dataset, seed: int, all_folds: bool = False, splitting: Splitting = BY_MIX) -> Plan:
-    """One outer fold of five, or with few groups or on request all five and a last search on every row."""
-    groups = splitting.groups(data, seed)
-    _require_enough(data, groups, splitting.units)
-    are_few = len(np.unique(groups)) < FEW_MIXES
-    outer = deal(data, FOLDS, groups=groups) if are_few or data.schema.target.classes else groups % FOLDS
-    held_out = {f"fold-{fold + 1}": outer == fold for fold in range(FOLDS if all_folds or are_few else 1)}
-    if len(held_out) > 1:
-        held_out[FINAL] = np.zeros(len(data), dtype=bool)
-    return Plan(
-        tuple(partition(name, data, held, seed, groups) for name, held in held_out.items()), splitting
-    )
-
-
-def partition(name: str, data: Dataset, held_out: np.ndarray, seed: int, groups: np.ndarray) -> Partition:
+def partition(
+    name: str, data: Dataset, held_out: np.ndarray, seed: int, groups: np.ndarray, folds: int = FOLDS
+) -> Partition:
     places = np.full(len(data), HELD_OUT)
-    places[~held_out] = deal(data.take(~held_out), FOLDS, seed, groups[~held_out])
+    places[~held_out] = deal(data.take(~held_out), folds, seed, groups[~held_out])
     return Partition(name, places)
 
 
@@ -147,10 +140,7 @@ def deal(data: Dataset, folds: int, seed: int | None = None, groups: np.ndarray 
     """
     mixes, mix_of_row = np.unique(data.mixes if groups is None else groups, return_inverse=True)
     order = np.arange(len(mixes)) if seed is None else np.random.default_rng(seed).permutation(len(mixes))
-    strata = np.zeros(len(mixes), dtype=int)
-    if data.schema.target.classes:
-        rarity = np.argsort(np.argsort(-np.bincount(data.y), kind="stable"))
-        np.maximum.at(strata, mix_of_row, rarity[data.y])  # a mix of several classes counts as its rarest
+    strata = class_of_groups(data, mix_of_row)
     fold_of_mix = np.empty(len(mixes), dtype=int)
     dealt = 0
     for stratum in np.unique(strata):
@@ -160,24 +150,15 @@ def deal(data: Dataset, folds: int, seed: int | None = None, groups: np.ndarray 
     return fold_of_mix[mix_of_row]
 
 
+def class_of_groups(data: Dataset, group_of_row: np.ndarray) -> np.ndarray:
+    """Each group's class, ranked by rarity. One of several classes counts as its rarest. Numbers give 0."""
+    strata = np.zeros(group_of_row.max() + 1, dtype=int)
+    if data.schema.target.classes:
+        rarity = np.argsort(np.argsort(-np.bincount(data.y), kind="stable"))
+        np.maximum.at(strata, group_of_row, rarity[data.y])
+    return strata
+
+
 def splits(folds: np.ndarray) -> Iterator[Split]:
     for fold in np.unique(folds):
         yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-
-
-def _require_enough(data: Dataset, groups: np.ndarray, units: str) -> None:
-    target, count = data.schema.target, len(np.unique(groups))
-    if count < MIN_MIXES:
-        raise PozzolanError(
-            f"Too few {units}: the {len(data)} rows with a target are {count} distinct {units}, "
-            f"and scoring on unseen ones needs at least {MIN_MIXES}."
-        )
-    if np.ptp(data.y) == 0:
-        raise PozzolanError(f"'{target.name}' is the same in every row, so there is nothing to learn.")
-    for position, label in enumerate(target.classes or ()):
-        count = len(np.unique(groups[data.y == position]))
-        if count < FOLDS:
-            raise PozzolanError(
-                f"Too few {units} of class '{label}' in '{target.name}': {count}, and each class needs "
-                f"{FOLDS}. Merge it with another class, filter it out, or add mixes."
-            )

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.mixes import MIN_MIXES
 from pozzolan.data.mixes.clusters import unite
 from pozzolan.data.mixes.grouping import find_batches, find_mixes
 from pozzolan.data.schema import AGGREGATES, BINDERS, Role
-from pozzolan.scoring.folds import BY_MIX, MIN_MIXES, Split, Splitting
+from pozzolan.scoring.folds import BY_MIX, Split, Splitting
 
 
 def repeats_designs(data: Dataset) -> bool:

@@ -58,23 +58,25 @@ class Budget:
         """The cost of testing, calibrating and refitting a study's best, in trials."""
         data, plan, family = self.problem.data, self.problem.plan, study.family
         partition = self.problem.partition(study.partition)
-        inner = len(partition.train) * (FOLDS - 1) / FOLDS
+        folds = partition.places.max() + 1
+        inner = len(partition.train) * (folds - 1) / folds
 
         def fit(rows: float, overhead: float = 0) -> float:
-            return ((rows + overhead) / (inner + overhead)) ** COST_EXPONENT / FOLDS
+            return ((rows + overhead) / (inner + overhead)) ** COST_EXPONENT / folds
 
         size = 1.0
         if family.sizes and study.best:
             size = (family.final_size or study.best.outcome.settings[SIZE]) / family.sizes[-1]
         whole_fits = fit(len(partition.train))
-        folded_fits = 0.0 if data.schema.target.classes or not len(partition.test) else FOLDS * fit(inner)
+        folded_fits = 0.0 if data.schema.target.classes or not len(partition.test) else folds * fit(inner)
         if partition is plan.served:
             whole_fits += fit(len(data)) if len(partition.test) else 0
             folded_fits += FOLDS * fit(0.8 * len(data)) if len(set(data.sources)) > 1 else 0
+            folded_fits += min(len(plan.tested), FOLDS) * fit(len(plan.tested[0].train)) if plan.tested else 0
         if self.synthetic_rows:
             expanded = sum(fit(self.synthetic_rows + real, OVERHEAD_ROWS) for real in (0, inner))
             whole_fits += 1.5 * expanded
-            folded_fits += FOLDS * expanded
+            folded_fits += folds * expanded
         return whole_fits * size + folded_fits * min(size, 1)
 
     @staticmethod

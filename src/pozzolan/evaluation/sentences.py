@@ -1,0 +1,32 @@
+"""What `train` and the report both say of an evaluation."""
+
+from pozzolan.evaluation.record import Evaluation
+from pozzolan.scoring.metrics import LABELS
+
+SMALL_GAP = 0.05  # two splits of one kind often differ by this share of the error
+
+
+def about_repeats(evaluation: Evaluation) -> str:
+    """The spread of the loss over repeated splits. Empty with one split."""
+    if (loss := evaluation.loss) not in evaluation.spread:
+        return ""
+    mean, deviation = evaluation.spread[loss]
+    values = [each[loss] for each in evaluation.repeats]
+    return (
+        f"Over {len(values)} repeated splits, the {LABELS[loss]} was {mean:.3g} ± {deviation:.2g} "
+        f"(mean ± standard deviation), from {min(values):.3g} to {max(values):.3g}."
+    )
+
+
+def about_leak(leaky: float, unseen: float) -> str:
+    """Explains the gap between the loss on random rows and that on unseen mixes."""
+    cause = (
+        "A random split of rows, as most papers use, trains on other ages, specimens or copies of the very "
+        "mixes that it tests"
+    )
+    if leaky >= (1 - SMALL_GAP) * unseen:
+        return f"{cause}. On this table that does not clearly lower the error."
+    return (
+        f"{cause}, so its error looks {1 - leaky / unseen:.0%} smaller. "
+        "Expect the larger error for a mix that you have not cast."
+    )
