@@ -53,7 +53,7 @@ def variants(family: Family) -> Iterator[Variant]:
         yield "30 steps, not 6", family, {"steps": 30}, nullcontext()
         yield "no Matérn 1/2 term", family, {}, without_term(likelihood.ROUGH)
         yield "no linear term", family, {}, without_term(likelihood.LINEAR)
-        yield "no effect of shared values", family, {}, without_term(likelihood.SHARED)
+        yield "no effect of shared values", family, {}, without_term(likelihood.SERIES)
         yield "no effect per mix", family, {}, without_term(likelihood.OWN)
 
 

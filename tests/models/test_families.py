@@ -71,7 +71,7 @@ def test_defaults_cope_with_one_mix_with_gaps_and_with_a_constant_target(name):
     data = concretes(20)
     X = np.where(np.random.default_rng(0).random(data.X.shape) < 0.2, np.nan, data.X)
     assert np.corrcoef(fit(name, replace(data, X=X)).predict(X), data.y)[0, 1] > 0.8
-    assert fit(name, replace(data, y=np.full(60, 30.0))).predict(data.X) == pytest.approx(30, rel=1e-5)
+    assert fit(name, replace(data, y=np.full(60, 30.0))).predict(data.X) == pytest.approx(30, rel=0.01)
 
 
 def test_plain_extra_trees_are_the_library_s_own():

@@ -32,10 +32,12 @@ def test_amounts_in_different_units_are_not_divided():
     assert values(Schema(inputs=inputs, target=TARGET), [[80, 160]]).tolist() == [[80, 160]]
 
 
-def test_columns_that_are_blank_together_share_a_flag():
-    schema = Schema(inputs=tuple(Column(name=name) for name in "abc"), target=TARGET)
-    found = values(schema, [[1, 2, 3], [np.nan, np.nan, 4]])
-    assert found[:, 3:].tolist() == [[0], [1]]
+def test_a_gap_is_filled_before_ratios_are_taken():
+    X = np.array(
+        [[300, 100, 200, 800, 1200, 28], [420, 30, 160, 750, 1000, 7], [350, 0, np.nan, 700, 900, 7]]
+    )
+    features = Features.fit(SCHEMA, X, engineered=True)
+    assert features.transform(X) == pytest.approx(features.transform(np.nan_to_num(X, nan=180)))
 
 
 def test_a_gap_or_an_unknown_category_takes_the_training_mean():

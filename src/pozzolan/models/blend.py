@@ -46,5 +46,8 @@ def cross_fit(
     return blended
 
 
-def predictor(members: dict[str, Member], weights: dict[str, float]) -> Predict:
-    return lambda X: blend([members[name].predict(X) for name in weights], list(weights.values()))
+def predictor(
+    members: dict[str, Member], weights: dict[str, float], sources: np.ndarray | None = None
+) -> Predict:
+    """The blend as a function of the inputs. With `sources`, it takes only as many rows as they are."""
+    return lambda X: blend([members[name].predict(X, sources) for name in weights], list(weights.values()))

@@ -58,11 +58,8 @@ class Ages(Record):
         return mixes, (mixes @ slopes)[:, None] + self._curve_basis @ usual + departures
 
     def read(self, curves: np.ndarray, shares: np.ndarray) -> np.ndarray:
-        """Each row's curve at its own age. A dip is levelled half from either side."""
-        if self.rising:
-            from_above = np.minimum.accumulate(curves[:, ::-1], axis=1)[:, ::-1]
-            curves = (np.maximum.accumulate(curves, axis=1) + from_above) / 2
-        return np.einsum("ik,ik->i", curves, shares)
+        """Each row's curve at its own age."""
+        return np.einsum("ik,ik->i", levelled(curves) if self.rising else curves, shares)
 
     def bridge(self, F: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
         """These rows at the knots around their ages, and how to draw a straight line between the answers."""
@@ -83,3 +80,9 @@ class Ages(Record):
     def _curve_basis(self) -> np.ndarray:
         """A parabola over the knots, enlarged so that a ridge penalty hardly bends it."""
         return 3 * np.vander(self.knots, 3)
+
+
+def levelled(curves: np.ndarray) -> np.ndarray:
+    """Curves that never fall. A dip is levelled half from either side."""
+    from_above = np.minimum.accumulate(curves[:, ::-1], axis=1)[:, ::-1]
+    return (np.maximum.accumulate(curves, axis=1) + from_above) / 2

@@ -58,7 +58,7 @@ class Domain(Record):
         sd = np.where([term.category is None for term in terms], every.sd[kept], 1)
         features = Features(terms=terms, mean=every.mean[kept], sd=sd)
         tested = features.transform(data.X[rows])
-        gaps = KDTree(tested).query(tested, k=2)[0][:, 1]
+        gaps = KDTree(tested).query(tested, k=2)[0][:, 1] if len(tested) > 1 else np.zeros(1)
         known = np.ma.masked_invalid(data.X)
         return cls(
             low=known.min(axis=0).filled(np.nan),

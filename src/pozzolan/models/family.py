@@ -33,10 +33,9 @@ class Choice(NamedTuple):
 
 
 def monotone_constraints(training: Training) -> tuple[int, ...] | None:
-    """As boosting libraries take them: 1 for the feature along which predictions may not fall, else 0."""
-    if training.rising is None:
-        return None
-    return tuple(int(i == training.rising) for i in range(training.F.shape[1]))
+    """For each feature: 1 if predictions may not fall along it, -1 if they may not rise, else 0."""
+    signs = tuple(int(i == training.rising) - sign for i, sign in enumerate(training.wetter))
+    return signs if any(signs) else None
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,9 @@ class Term(Record):
 
 
 class Features(Record):
-    """Terms, standardised on training rows. A gap takes the training mean.
+    """Terms, standardised on training rows. A gap in a numeric input takes its `fills`, the training mean.
+
+    Gaps are filled before ratios are taken and get no flag, or they would stand in for the study.
 
     Engineered features stop at `bounds`, some way beyond what was tested. A slope that is followed further,
     to a typing error or to quite another concrete, gives absurd answers.
@@ -47,13 +49,15 @@ class Features(Record):
     sd: Array
     engineered: bool = False
     bounds: Array | None = None
+    fills: Array | None = None
 
     @classmethod
     def fit(cls, schema: Schema, X: np.ndarray, engineered: bool) -> Self:
+        fills = _fills(schema, X) if engineered else None
+        X = _filled(X, fills)
         computed = [(term, term.compute(X)) for term in _columns(schema, engineered)]
         if engineered:
             computed += [(term, ratio) for term in _ratios(schema) if _varies(ratio := term.compute(X))]
-            computed += [(term, term.compute(X)) for term in _gaps(X)]
         terms, columns = zip(*computed, strict=True)
         values = np.ma.masked_invalid(columns)
         mean, sd = values.mean(axis=1).filled(0), values.std(axis=1).filled(0)
@@ -61,9 +65,13 @@ class Features(Record):
         low, high = (((end - mean) / sd).filled(0) for end in (values.min(axis=1), values.max(axis=1)))
         reach = REACH * (high - low)
         bounds = np.array([low - reach, high + reach]) if engineered else None
-        return cls(terms=terms, mean=mean, sd=sd, engineered=engineered, bounds=bounds)
+        return cls(terms=terms, mean=mean, sd=sd, engineered=engineered, bounds=bounds, fills=fills)
+
+    def fill(self, X: np.ndarray) -> np.ndarray:
+        return _filled(X, self.fills)
 
     def transform(self, X: np.ndarray) -> np.ndarray:
+        X = self.fill(X)
         values = np.column_stack([term.compute(X) for term in self.terms])
         F = np.nan_to_num((values - self.mean) / self.sd)
         return F if self.bounds is None else F.clip(*self.bounds, out=F)
@@ -105,7 +113,11 @@ def _varies(values: np.ndarray) -> bool:
     return bool(len(known) and known.std() > ROUNDING * abs(known.mean()))
 
 
-def _gaps(X: np.ndarray) -> list[Term]:
-    """One indicator for each pattern of gaps, since what was left unreported tells studies apart."""
-    patterns = {column.tobytes(): i for i, column in enumerate(np.isnan(X).T) if column.any()}
-    return [Term(over=(i,), gap=True) for i in patterns.values()]
+def _fills(schema: Schema, X: np.ndarray) -> np.ndarray:
+    """A category's codes have no mean, so its gaps stay until its flags are averaged."""
+    means = np.ma.masked_invalid(X).mean(axis=0).filled(0)
+    return np.where([bool(column.categories) for column in schema.inputs], np.nan, means)
+
+
+def _filled(X: np.ndarray, fills: np.ndarray | None) -> np.ndarray:
+    return X if fills is None else np.where(np.isnan(X), fills, X)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -81,6 +81,17 @@ class Intervals(Record):
         score = np.interp(level, np.linspace(0, 1, len(self.scores)), self.scores)
         half = score * np.exp(_log_factors(predicted, distances, self.spacing, self.typical) @ self.powers)
         return np.maximum(predicted - half, 0 if self.typical else -np.inf), predicted + half
+
+
+class OwnIntervals(Record):
+    """Marks a model whose intervals come from its Gaussian process's variance.
+
+    That is for a table of too few `mixes` to calibrate intervals on.
+    """
+
+    confidence_level: float
+    mixes: int
+    caveat: ClassVar[str] = ""
 
 
 def _log_factors(

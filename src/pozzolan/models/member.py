@@ -9,6 +9,7 @@ import numpy as np
 
 from pozzolan.models.curves import Ages
 from pozzolan.models.features import Features
+from pozzolan.models.gaussian_process import GaussianProcess
 from pozzolan.models.library import Library
 from pozzolan.models.scale import Scale
 from pozzolan.models.trend import Trend
@@ -59,8 +60,15 @@ class Member:
     learner: Any
     library: Library
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        """A number per row, or for classes a row of probabilities."""
+    @property
+    def process(self) -> GaussianProcess | None:
+        """The learner, if it is a Gaussian process, which does its own preprocessing."""
+        return self.learner if isinstance(self.learner, GaussianProcess) else None
+
+    def predict(self, X: np.ndarray, sources: np.ndarray | None = None) -> np.ndarray:
+        """A number per row, or for classes a row of probabilities. Only a process uses the rows' sources."""
+        if self.process:
+            return self.process.predict(X, sources)
         classifies = self.wrapping.classifies
         return self.wrapping.predict(X, lambda F: [self.library.predict(self.learner, F, classifies)])[0]
 

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from pozzolan.data.columns.derived import find_formulas
 from pozzolan.data.columns.formula import Formula
@@ -21,7 +22,8 @@ from pozzolan.data.reading import Table, from_frame
 from pozzolan.data.schema import Schema
 from pozzolan.models.blend import predictor
 from pozzolan.models.domain import Domain
-from pozzolan.models.intervals import Intervals, Residuals
+from pozzolan.models.gaussian_process import GaussianProcess
+from pozzolan.models.intervals import Intervals, OwnIntervals, Residuals
 from pozzolan.models.member import Member
 
 CHUNK_ROWS = 8192
@@ -38,7 +40,7 @@ class Model:
     members: dict[str, Member]
     weights: dict[str, float]
     domain: Domain
-    intervals: Intervals | None
+    intervals: Intervals | OwnIntervals | None
     formulas: tuple[Formula, ...] = ()
 
     @classmethod
@@ -51,12 +53,23 @@ class Model:
             return self
         return replace(self, intervals=Intervals.fit(residuals, self.domain.spacing, confidence_level))
 
+    def with_own_intervals(self, confidence_level: float) -> Self:
+        """With intervals from the Gaussian process's own variance, which need no held-out errors."""
+        assert self.process
+        intervals = OwnIntervals(confidence_level=confidence_level, mixes=self.data.mix_count)
+        return replace(self, intervals=intervals)
+
     def only(self, name: str) -> Self:
         return replace(self, members={name: self.members[name]}, weights={name: 1.0})
 
     @property
     def schema(self) -> Schema:
         return self.data.schema
+
+    @property
+    def process(self) -> GaussianProcess | None:
+        """The Gaussian process among the members, if there is one."""
+        return next(filter(None, (self.members[name].process for name in self.weights)), None)
 
     @cached_property
     def precedent(self) -> Precedent:
@@ -93,11 +106,10 @@ class Model:
         """Each match that is not by name, each conversion, and the columns of the table that are not used."""
         return match_inputs(table, self.schema, self.precedent.derived).notes
 
-    def answer(self, X: np.ndarray) -> dict[str, np.ndarray]:
+    def answer(self, X: np.ndarray, sources: np.ndarray | None = None) -> dict[str, np.ndarray]:
         """The columns of `predict`, for inputs that are already a matrix in the schema's order."""
-        estimate = self.estimate(X)
-        distances, _ = self.domain.nearest(X)
-        warnings = self.domain.warn(self.schema, X, distances)
+        forecast = Forecast(self, X, sources)
+        estimate, warnings = forecast.estimate, self.domain.warn(self.schema, X, forecast.distances)
         for formula in self.formulas:
             if (broken := formula.is_broken(X)).any():
                 broken[broken] = ~self.precedent.is_tested(X[broken])
@@ -106,7 +118,7 @@ class Model:
         if self.intervals is None:
             labels = np.array(self.schema.target.classes, dtype=object)[estimate.argmax(axis=1)]
             return {"prediction": labels, "probability": estimate.max(axis=1), "warning": warnings}
-        lower, upper = self.intervals.around(estimate, distances)
+        lower, upper = forecast.bounds()
         return {
             "prediction": estimate,
             "lower": lower,
@@ -114,12 +126,51 @@ class Model:
             "warning": warnings + self.intervals.caveat,
         }
 
-    def estimate(self, X: np.ndarray) -> np.ndarray:
-        """A number per row, or for classes a row of probabilities."""
-        predict = predictor(self.members, self.weights)
-        return np.concatenate(
-            [predict(X[start : start + CHUNK_ROWS]) for start in range(0, len(X), CHUNK_ROWS)]
-        )
+    def estimate(self, X: np.ndarray, sources: np.ndarray | None = None) -> np.ndarray:
+        """A number per row, or for classes a row of probabilities. `sources` are the rows' own, by name."""
+        parts = []
+        for start in range(0, len(X), CHUNK_ROWS):
+            rows = slice(start, start + CHUNK_ROWS)
+            parts.append(
+                predictor(self.members, self.weights, None if sources is None else sources[rows])(X[rows])
+            )
+        return np.concatenate(parts)
+
+    def bounds(self, X: np.ndarray, sources: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The lower and the upper end of each row's interval."""
+        return Forecast(self, X, sources).bounds()
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """What a model expects of some rows. Each part is worked out once, when it is first wanted."""
+
+    model: Model
+    X: np.ndarray
+    sources: np.ndarray | None = None
+
+    @cached_property
+    def estimate(self) -> np.ndarray:
+        return self.model.estimate(self.X, self.sources)
+
+    @cached_property
+    def distances(self) -> np.ndarray:
+        return self.model.domain.nearest(self.X)[0]
+
+    def bounds(self, confidence_level: float | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's interval, by default at the model's own confidence level."""
+        intervals, process = self.model.intervals, self.model.process
+        assert intervals
+        level = confidence_level or intervals.confidence_level
+        if isinstance(intervals, Intervals):
+            return intervals.replace(confidence_level=level).around(self.estimate, self.distances)
+        assert process
+        return process.space.scale.around(self.estimate, ndtri((1 + level) / 2) * self._deviation)
+
+    @cached_property
+    def _deviation(self) -> np.ndarray:
+        assert self.model.process
+        return self.model.process.deviation(self.X, self.sources)
 
 
 @lru_cache(maxsize=32)  # a loop or a server sends the same headers many times

@@ -28,3 +28,8 @@ class Scale(Record):
     def back(self, z: np.ndarray) -> np.ndarray:
         values = z.astype(float) * self.sd + self.mean
         return np.maximum(values, 0) ** 2 if self.root else values
+
+    def around(self, y: np.ndarray, half: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The interval that reaches `half` to either side of `y` on this scale, in the target's unit."""
+        z = self.forward(y)
+        return self.back(z - half), self.back(z + half)

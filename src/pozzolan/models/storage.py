@@ -17,7 +17,7 @@ from pozzolan.data.dataset import Dataset
 from pozzolan.errors import PozzolanError
 from pozzolan.models.domain import Domain
 from pozzolan.models.families import load_member
-from pozzolan.models.intervals import Intervals
+from pozzolan.models.intervals import Intervals, OwnIntervals
 from pozzolan.models.model import Model
 from pozzolan.models.requirements import ALWAYS_NEEDED, pip_command, requirements, versions
 from pozzolan.record import Array, Record
@@ -31,7 +31,7 @@ class Manifest(Record):
     libraries: dict[str, str]
     weights: dict[str, float]
     domain: Domain
-    intervals: Intervals | None
+    intervals: Intervals | OwnIntervals | None
     formulas: tuple[Formula, ...]
     known_rows: Array
     known_answers: Array

@@ -4,10 +4,16 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.schema import Role
 from pozzolan.models.features import Features
+from pozzolan.models.knowledge.terms import Ingredients
 from pozzolan.models.scale import Scale
+
+CLEAR_LOSS = 0.15  # about three times the scatter between two tests of one concrete
+WEAKENING_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +43,36 @@ class Training:
     def classifies(self) -> bool:
         return self.scale is None
 
+    @property
+    def wetter(self) -> list[int]:
+        """For a Portland concrete's strength, the way in which more water moves each feature: 1, -1 or 0."""
+        schema, terms = self.data.schema, self.features.terms
+        is_strength = self.features.engineered and schema.target.is_strength
+        if not is_strength or not Ingredients.find(schema, self.features.fill(self.data.X)):
+            return [0] * len(terms)
+        water = set(schema.positions(Role.WATER, Role.WATER_BINDER))
+        return [water.issuperset(term.over) - bool(water.intersection(term.under)) for term in terms]
+
 
 def gains_with_age(data: Dataset) -> bool:
-    """True of a strength, unless a third or more of its mixes' steps in age lose over 5% of it."""
+    """True of a strength, unless the table shows concretes that weaken.
+
+    It does when a tenth of those tested at several ages, and at least two, end over 15% below their peak, or
+    when a third of all steps in age, and at least five, lose over 5%.
+    """
     if (age := data.schema.age) is None or not data.schema.target.is_strength:
         return False
-    order = np.lexsort((data.X[:, age], data.mixes))
-    mixes, ages, y = data.mixes[order], data.X[order, age], data.y[order]
-    steps = (np.diff(mixes) == 0) & (np.diff(ages) > 0)
-    losses = steps & (y[1:] < 0.95 * y[:-1])
-    return bool(losses.sum() < max(5, steps.sum() / 3))
+    # One mix in two exposures is two concretes.
+    conditions = np.nan_to_num(data.X[:, data.schema.positions(Role.CONDITION) + _categories(data)])
+    concrete = np.unique(
+        np.column_stack([pd.factorize(data.mixes)[0], conditions]), axis=0, return_inverse=True
+    )[1]
+    curves = pd.Series(data.y).groupby([concrete, data.X[:, age]]).mean().groupby(level=0)
+    steps = curves.pct_change().dropna()
+    weakening = (curves.last() < (1 - CLEAR_LOSS) * curves.max()).sum()
+    few_weaken = weakening < max(2, WEAKENING_SHARE * (curves.size() > 1).sum())
+    return bool(few_weaken and (steps < -0.05).sum() < max(5, len(steps) / 3))
+
+
+def _categories(data: Dataset) -> list[int]:
+    return [i for i, column in enumerate(data.schema.inputs) if column.categories]

@@ -12,6 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 from pozzolan.errors import PozzolanError
+from pozzolan.models.families.gaussian_process import FIRST_FORMAT
 from pozzolan.models.family import Family
 from pozzolan.models.member import Member, Wrapping
 
@@ -21,7 +22,7 @@ FAMILIES = {
     for family in vars(import_module(f"{__name__}.{module.name}")).values()
     if isinstance(family, Family)
 }
-LIBRARIES = {family.library.name: family.library for family in FAMILIES.values()}
+LIBRARIES = {each.name: each for each in (FIRST_FORMAT, *(family.library for family in FAMILIES.values()))}
 ALL = "all"  # in place of a name: every family that suits the target
 DEFAULT_FAMILIES = ("gaussian_process", "xgboost", "extra_trees")
 DEFAULT_CLASSIFIERS = ("xgboost", "extra_trees", "random_forest", "svm", "knn", "linear", "naive_bayes")

@@ -7,11 +7,14 @@ import numpy as np
 
 from pozzolan.models.family import Family
 from pozzolan.models.gaussian_process import GaussianProcess
+from pozzolan.models.gaussian_process.fitting import fit_process
+from pozzolan.models.gaussian_process.stored import StoredProcess
 from pozzolan.models.library import Library
 
 
 class _Own(Library):
-    name = module = "pozzolan"
+    name = "process"
+    module = "pozzolan"
     packages = ()
 
     def fit(self, learner: Any, F: np.ndarray, z: np.ndarray) -> Any:
@@ -24,10 +27,18 @@ class _Own(Library):
         return GaussianProcess.load(folder / "learner.json")
 
 
+class _FirstFormat(_Own):
+    name = "pozzolan"
+
+    def load(self, folder: Path, classifies: bool) -> Any:
+        return StoredProcess.load(folder / "learner.json")
+
+
+FIRST_FORMAT = _FirstFormat()  # no family fits it, but models of release 0.1.0 hold it
 GAUSSIAN_PROCESS = Family(
     "gaussian_process",
     "Gaussian process",
-    lambda training, settings, seed: GaussianProcess.fit(training, seed, **settings),
+    lambda training, settings, seed: fit_process(training, seed, **settings),
     efforts=({"views": 1, "steps": 2, "rows": 800}, {"views": 2}, {"views": 4}),
     prior_weight=8,  # tuned families win small leads by luck, which cost 1.6% in error on unseen mixes
     monotone_in_age=True,

@@ -4,6 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+BLOCK_CELLS = 2**15  # kernels are computed in blocks that stay in the processor's cache
+TIP = 0.02  # length scales, or about a quarter of a standard deviation
+REACH = 6  # standard deviations
+
 
 def distance_blocks(A: np.ndarray, B: np.ndarray, rows: int) -> Iterator[np.ndarray]:
     """The distances from the rows of A, so many at a time, to those of B."""
@@ -25,5 +29,19 @@ def smooth_slope(r: np.ndarray) -> np.ndarray:
 
 
 def rough(r: np.ndarray) -> np.ndarray:
-    """Matérn 1/2."""
-    return np.exp(-r)
+    """Matérn 1/2 with its tip rounded, which would else be a cusp at every tested mix."""
+    return np.exp(TIP - np.sqrt(r * r + TIP**2))
+
+
+def rough_slope(r: np.ndarray) -> np.ndarray:
+    """Minus the derivative of `rough`, over r."""
+    return rough(r) / np.sqrt(r * r + TIP**2)
+
+
+def distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    return next(distance_blocks(A, B, len(A)))
+
+
+def level_off(points: np.ndarray) -> np.ndarray:
+    """A slope that is followed to a typing error, or to quite another concrete, gives absurd answers."""
+    return REACH * np.tanh(points / REACH)
