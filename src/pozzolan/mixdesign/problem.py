@@ -15,7 +15,7 @@ from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign import requirements
 from pozzolan.mixdesign.batching import wet_over_stated
 from pozzolan.mixdesign.bounds import build_space
-from pozzolan.mixdesign.checks import Check, in_domain, missed, with_fractiles
+from pozzolan.mixdesign.checks import FRACTILE_LEVEL, Check, in_domain, missed
 from pozzolan.mixdesign.current import current_mix
 from pozzolan.mixdesign.evidence import Evidence
 from pozzolan.mixdesign.kind import Kind
@@ -26,7 +26,7 @@ from pozzolan.mixdesign.requirements import Strength
 from pozzolan.mixdesign.rules import Rule, exposure_notes, rules
 from pozzolan.mixdesign.sides import SideModel
 from pozzolan.mixdesign.space import Space
-from pozzolan.models.model import Model
+from pozzolan.models.model import Forecast, Model
 from pozzolan.wording import listed, quoted
 
 VOLUME_SLACK = 0.002  # m3, which rounding to whole kilograms needs
@@ -119,11 +119,9 @@ class DesignProblem:
 
     def forecast(self, X: np.ndarray, days: float | None) -> dict[str, np.ndarray]:
         """The `prediction`, the model's own `lower` and `upper`, and the 5% fractile, `lower_5pct`."""
-        X, fractiles = self.at_age(X, days), with_fractiles(self.model).intervals
-        assert self.model.intervals is not None and fractiles is not None
-        estimate, distances = self.model.estimate(X), self.model.domain.nearest(X)[0]
-        lower, upper = self.model.intervals.around(estimate, distances)
-        characteristic = fractiles.around(estimate, distances)[0]
+        forecast = Forecast(self.model, self.at_age(X, days))
+        estimate, (lower, upper) = forecast.estimate, forecast.bounds()
+        characteristic = forecast.bounds(FRACTILE_LEVEL)[0]
         found = {"prediction": estimate, "lower": lower, "upper": upper, "lower_5pct": characteristic}
         return {name: self.retained * values for name, values in found.items()}
 
