@@ -11,14 +11,14 @@ def models(rows, *errors):
 
 
 def test_many_rows_give_inverse_variance_weights_whatever_the_trust():
-    assert fit_weights(*models(50_000, 1, 2), trust=(1, 8)) == pytest.approx([0.8, 0.2], abs=0.02)
+    assert fit_weights(*models(50_000, 1, 2), priors=(1, 8)) == pytest.approx([0.8, 0.2], abs=0.02)
 
 
 def test_few_rows_leave_the_trusted_model_ahead_of_its_equal():
     predictions, y = models(100, 1, 1)
     predictions[1] = 2 * y - predictions[0]
     assert fit_weights(predictions, y) == pytest.approx([0.5, 0.5])
-    assert fit_weights(predictions, y, trust=(8, 1))[0] == pytest.approx((50 + 800 * 8 / 9) / 900)
+    assert fit_weights(predictions, y, priors=(8, 1))[0] == pytest.approx((50 + 800 * 8 / 9) / 900)
 
 
 def test_a_poor_model_gets_nothing():
