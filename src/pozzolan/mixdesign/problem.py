@@ -77,7 +77,7 @@ class DesignProblem:
         days = requirements.latest_age(data, request)
         kind = Kind.of(data, model.formulas, parts, limits, days, max(request.strength, default=0))
         space, notes = build_space(kind, request, days)
-        strengths, strength_notes = requirements.strengths(data, request, space)
+        strengths, strength_notes = requirements.strengths(data, request, space.low)
         retained, air_notes = requirements.retained_with_air(data.schema, space)
         today, current_notes = (None, []) if current is None else current_mix(current, space)
         _check_prices(space)

@@ -43,14 +43,14 @@ def latest_age(data: Dataset, request: Request) -> float:
     return max(ages)
 
 
-def strengths(data: Dataset, request: Request, space: Space) -> tuple[list[Strength], list[str]]:
-    """One requirement for each age, the latest last."""
+def strengths(data: Dataset, request: Request, mix: np.ndarray) -> tuple[list[Strength], list[str]]:
+    """One requirement for each age, the latest last. The specimen is that of `mix`, a row of inputs."""
     target, notes = data.schema.target, []
     usual_age = STANDARD_AGE if data.schema.age is not None else target.age
     ages = request.age or [usual_age] * len(request.strength)
     wanted = sorted(map(Strength, ages, request.strength), key=lambda each: (each.age or 0, each.lower))
     if request.specified or request.exposure or request.specimen:
-        specimen = _specimen(data.schema, request, space)
+        specimen = _specimen(data.schema, request, mix)
         if request.specified:
             wanted[-1], note = _by_aci(wanted[-1], request, specimen, target.unit)
             notes.append(note)
@@ -84,7 +84,7 @@ def retained_with_air(schema: Schema, space: Space) -> tuple[float, list[str]]:
     ]
 
 
-def _specimen(schema: Schema, request: Request, space: Space) -> Literal["cube", "cylinder"]:
+def _specimen(schema: Schema, request: Request, mix: np.ndarray) -> Literal["cube", "cylinder"]:
     target = schema.target
     is_compressive = quantity(target.unit) == "stress" and not read_header(target.name).has("other_strength")
     if (request.specified or request.exposure) and not is_compressive:
@@ -92,7 +92,7 @@ def _specimen(schema: Schema, request: Request, space: Space) -> Literal["cube",
             f"The codes need a compressive strength with a unit, and the model predicts {target.name!r}. "
             "If only its unit is missing, train again with --unit COL=MPa."
         )
-    held = (shapes[int(space.low[i])] for i, shapes in specimen_columns(schema).items() if space.low[i] >= 0)
+    held = (shapes[int(mix[i])] for i, shapes in specimen_columns(schema).items() if mix[i] >= 0)
     of_mix = next((shape for shape in held if shape), None)
     known = "cylinder" if target.conversion else target.specimen or of_mix
     if known and request.specimen not in (None, known):

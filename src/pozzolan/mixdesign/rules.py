@@ -25,15 +25,19 @@ class Rule:
 
 
 def rules(asked: MixLimits, space: Space, limits: dict[int, Span]) -> Iterator[Rule]:
-    parts = space.ingredients
+    yield from proportion_rules(asked, space.ingredients)
+    for i in {formula.column for formula in space.formulas} & set(limits):
+        yield Rule(space.kin.schema.names[i], _column(i), _loosened(limits[i], 0.01 * abs(limits[i].low)))
+
+
+def proportion_rules(asked: MixLimits, parts: Ingredients) -> Iterator[Rule]:
+    """The limits on w/b and replacement, and those of the exposure classes."""
     if asked.water_binder is not None:
         span = Span.of("w/b", asked.water_binder)
         yield Rule("w/b", parts.water_binder, _loosened(span, WATER_BINDER_SLACK))
     if asked.replacement is not None:
         span = Span.of("replacement", asked.replacement)
         yield Rule("replacement (%)", parts.replacement, _loosened(span, REPLACEMENT_SLACK))
-    for i in {formula.column for formula in space.formulas} & set(limits):
-        yield Rule(space.kin.schema.names[i], _column(i), _loosened(limits[i], 0.01 * abs(limits[i].low)))
     for name in asked.exposure:
         yield from _exposure_rules(name.upper(), parts)
 

@@ -13,6 +13,17 @@ from pozzolan.errors import PozzolanError
 from pozzolan.wording import listed
 
 
+class OnlyHeadersError(PozzolanError):
+    """A sheet that is yet to be filled in. Its `headers` are enough to plan a first round of mixes."""
+
+    def __init__(self, name: str, headers: list[str]) -> None:
+        super().__init__(name, headers)
+        self.name, self.headers = name, headers
+
+    def __str__(self) -> str:
+        return f"{self.name} has a header but no rows under it."
+
+
 def find_table(grid: Grid) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
     """The data cells under their column names, the units stated apart from those, and notes."""
     grid = unpack_single_column(grid)
@@ -28,7 +39,9 @@ def find_table(grid: Grid) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
         header = rows.header()
         notes.append("Each mix is a column, so the table was turned: row numbers here count its columns.")
     if header.stop == len(rows.lines):
-        raise PozzolanError(f"{grid.name} has a header but no rows under it.")
+        raise OnlyHeadersError(
+            grid.name, distinct_names([*filter(None, name_columns(rows.cells[header])[0])])[0]
+        )
     if header.stop > 1:
         plural = "s" * (header.stop - header.start > 1)
         skipped = ", and what stands above it was skipped" * (header.start > 0)
