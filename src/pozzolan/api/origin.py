@@ -12,6 +12,7 @@ import yaml
 
 from pozzolan.errors import PozzolanError
 from pozzolan.models.requirements import pip_command
+from pozzolan.pipeline.job import replay_file
 from pozzolan.pipeline.results import Provenance, Results
 from pozzolan.recipe import Recipe
 from pozzolan.search.tuning import Tuning
@@ -43,7 +44,7 @@ def restore(workspace: Workspace, reference: str, folder: Path) -> Origin:
     """Writes the raw files that were kept with the version's run, and a recipe that reads them."""
     if folder.exists():
         raise PozzolanError(f"{folder} exists already. Give --restore a new folder.")
-    version, made, tuning = _read(workspace, reference)
+    version, made, tunings = _read(workspace, reference)
     with scratch() as draft:
         raw = Run.open(workspace, version.run_id).fetch_files("data", draft) / "raw"
         places = _places(made)
@@ -55,18 +56,19 @@ def restore(workspace: Workspace, reference: str, folder: Path) -> Origin:
             (folder / place).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(raw / name, folder / place)
     if made.recipe.search.seconds or made.recipe.search.replay:
-        tuning.save(folder / SEARCH)
-    recipe = _recipe(made.recipe, list(places.values()), tuning)
+        for number, tuning in enumerate(tunings, 1):
+            tuning.save(replay_file(folder / SEARCH, number))
+    recipe = _recipe(made.recipe, list(places.values()), tunings)
     (folder / RECIPE).write_text(yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True), "utf-8")
     return Origin(version, made, _commands(made, folder))
 
 
-def _read(workspace: Workspace, reference: str) -> tuple[Version, Provenance, Tuning]:
+def _read(workspace: Workspace, reference: str) -> tuple[Version, Provenance, list[Tuning]]:
     registry = Registry(workspace)
     version = registry.find(reference)
     with registry.files(version) as folder:
         results = Results(folder / RESULTS)
-        return version, results.provenance, results.tuning
+        return version, results.provenance, [each.tuning for each in results.properties]
 
 
 def _places(made: Provenance) -> dict[str, str]:
@@ -80,12 +82,12 @@ def _places(made: Provenance) -> dict[str, str]:
     return {name: f"data/{name.replace('-', '/', 1)}" for name in names}
 
 
-def _recipe(recipe: Recipe, files: list[str], tuning: Tuning) -> dict:
+def _recipe(recipe: Recipe, files: list[str], tunings: list[Tuning]) -> dict:
     """Spelled out in full, since defaults change. It promotes nothing, as the registry may be a team's."""
     values = recipe.model_dump(mode="json", exclude={"registry", "paper"})
     values["data"]["files"] = files
     if recipe.search.seconds or recipe.search.replay:  # the clock decided which trials ran
-        most = 1 + max(trial.number for trial in tuning.trials)
+        most = 1 + max(trial.number for tuning in tunings for trial in tuning.trials)
         values["search"] |= {"budget": None, "trials": most, "replay": SEARCH}
     return values
 

@@ -29,7 +29,7 @@ def evaluate_stage(job: Job) -> None:
     _save(job, evaluation)
     _log(job, evaluation)
     if synthetic:
-        job.run.log_files(results.folder / "synthesize", "synthetic")
+        job.run.log_files(results.of("synthesize"), "synthetic")
         job.run.log_datasets(
             {f"synthetic-{name}": data for name, data in synthetic.items()}, "synthetic", "synthetic"
         )
@@ -76,7 +76,7 @@ def _log(job: Job, evaluation: Evaluation) -> None:
     if quality := job.results.synthesis.quality:
         metrics |= {f"synthetic_{name}": value for name, value in quality.scores.items()}
     job.run.log(metrics, tags={"winner": evaluation.winner, "protocol": evaluation.tested_on})
-    job.run.log_files(job.results.folder / "evaluate", "evaluation")
+    job.run.log_files(job.results.of("evaluate"), "evaluation")
     for entry in evaluation.leaderboard:
         if entry.family in job.results.runs.studies:
             job.study_run(entry.family).log(entry.metrics)

@@ -1,7 +1,10 @@
 """Moving a version to Production, through the gates."""
 
+from collections.abc import Iterator
+
 from pozzolan.errors import PozzolanError
 from pozzolan.evaluation.gates import fails_against_baseline, fails_against_production
+from pozzolan.evaluation.targets import same_target
 from pozzolan.pipeline.head_to_head import head_to_head
 from pozzolan.pipeline.results import Results
 from pozzolan.scoring.splittings import SPLITTINGS
@@ -51,12 +54,31 @@ def _failed_gates(registry: Registry, version: Version, automatic: bool) -> list
         return ["it was taken out of Production before"] if automatic else []
     rival = registry.holder(version.name, "Production")
     with registry.files(version) as folder:
-        new = Results(folder / RESULTS)
-        failures = [fails_against_baseline(new.evaluation.held_out)]
+        new = Results(folder / RESULTS).properties
+        checked = [(each, fails_against_baseline(each.evaluation.held_out)) for each in new]
         if rival:
             with registry.files(rival) as theirs:
-                both = head_to_head(new, Results(theirs / RESULTS))
-            failures.append(fails_against_production(both, strict=automatic))
+                checked += _against_production(new, Results(theirs / RESULTS).properties, automatic)
+        failures = [
+            f"for {each.data.schema.target.name!r}, {failure}" if each and new[1:] else failure
+            for each, failure in checked
+            if failure
+        ]
     if registry.holder(version.name, "Production") != rival:  # a colleague promoted one meanwhile
         return _failed_gates(registry, version, automatic)
-    return [failure for failure in failures if failure]
+    return failures
+
+
+def _against_production(
+    new: list[Results], production: list[Results], strict: bool
+) -> Iterator[tuple[Results | None, str | None]]:
+    """For each property that Production predicts, the new version's results and why they fail, if they do."""
+    yield new[0], fails_against_production(head_to_head(new[0], production[0]), strict)
+    for theirs in production[1:]:
+        if ours := next((each for each in new[1:] if same_target(each.data, theirs.data)), None):
+            yield ours, fails_against_production(head_to_head(ours, theirs), strict)
+        else:
+            yield (
+                None,
+                f"it does not predict {theirs.data.schema.target.name!r}, as Production's version does",
+            )

@@ -13,7 +13,7 @@ def provenance_of(job: Job) -> Provenance:
     raw = sorted((job.results.folder / "compile" / "raw").glob("*"))
     return Provenance(
         recipe=job.recipe,
-        data_hash=job.results.data.digest,
+        data_hash="-".join(each.data.digest for each in job.results.properties),
         files={path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in raw},
         git_commit=_git_commit(job.workspace.root),
         libraries=installed_libraries("pozzolan", "optuna", "mlflow"),

@@ -44,17 +44,17 @@ def _log_later_stages(results: Results, parent: Run, runs: RunIds) -> None:
     """Logs the results that are there. A stage that DVC is about to run logs its own."""
     studies = {name: Run(parent.client, parent.experiment, each) for name, each in runs.studies.items()}
     folders: list[tuple[Run, Path, str]] = [
-        (parent, results.folder / "tune", "search"),
-        (parent, results.folder / "synthesize", "synthetic"),
+        (parent, results.of("tune"), "search"),
+        (parent, results.of("synthesize"), "synthetic"),
     ]
-    if (results.folder / "evaluate" / "evaluation.json").exists():
+    if (results.of("evaluate") / "evaluation.json").exists():
         parent.log(results.evaluation.metrics, tags={"winner": results.evaluation.winner})
         for entry in results.evaluation.leaderboard:
             if entry.family in studies:
                 studies[entry.family].log(entry.metrics)
-        folders.append((parent, results.folder / "evaluate", "evaluation"))
+        folders.append((parent, results.of("evaluate"), "evaluation"))
         explained = {WINNER: parent, **studies}
-        folders += [(run, results.folder / "explain" / name, "shap") for name, run in explained.items()]
+        folders += [(run, results.of("explain") / name, "shap") for name, run in explained.items()]
     for run, folder, under in folders:
         if folder.exists():
             run.log_files(folder, under)

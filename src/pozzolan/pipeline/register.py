@@ -1,5 +1,7 @@
 """Stage 6: log each family's best model, and register the winner as a new version in Staging."""
 
+from dataclasses import replace
+
 from pozzolan.data.dataset import Dataset
 from pozzolan.errors import PozzolanError
 from pozzolan.evaluation.targets import describe_target, same_target
@@ -8,6 +10,8 @@ from pozzolan.pipeline.job import Job
 from pozzolan.pipeline.prepare import dvc_experiment
 from pozzolan.pipeline.promote import promote
 from pozzolan.pipeline.provenance import provenance_of, tags_of
+from pozzolan.pipeline.pulled import open_runs
+from pozzolan.pipeline.results import Results
 from pozzolan.tracking.moves import move
 from pozzolan.tracking.packaging import discard_half_logged, log_model, model_hash
 from pozzolan.tracking.registry import EXPERIMENT_TAG, MODEL, MissingFiles, Registry, Version
@@ -22,10 +26,15 @@ def register_stage(job: Job) -> Version:
     version = registry.made_by(name, job.run, digest) or _add(job, registry, digest)
     version, note = _place(job, registry, version)
     (job.results.fresh("register") / "version.txt").write_text(f"{name}/{version.number}\n", encoding="utf-8")
-    job.run.log(tags={"version": version.number})  # last: until then, the same command resumes this run
+    for each in (*_further_jobs(job), job):  # last: until then, the same command resumes these runs
+        each.run.log(tags={"version": version.number})
     if note:
         job.listener.note(note)
     return version
+
+
+def _further_jobs(job: Job) -> list[Job]:
+    return [replace(each, runs=open_runs(each)) for each in job.for_each_target()[1:]]
 
 
 def require_same_target(job: Job) -> None:
@@ -69,19 +78,30 @@ def _add(job: Job, registry: Registry, digest: str) -> Version:
     results, evaluation, provenance = job.results, job.results.evaluation, provenance_of(job)
     require_same_target(job)  # a colleague may have taken the name during the search
     load_model(results.model_folder())  # one that was pulled may need other libraries than those here
-    for entry in evaluation.leaderboard:
-        if (folder := results.model_folder(entry.family)).exists():
-            log_model(job.study_run(entry.family), entry.family, folder, entry.settings)
+    for each in (job, *_further_jobs(job)):
+        for entry in each.results.evaluation.leaderboard:
+            if (folder := each.results.model_folder(entry.family)).exists():
+                log_model(each.study_run(entry.family), entry.family, folder, entry.settings)
     with scratch() as evidence:
         results.copy_evidence(evidence)
         provenance.save(evidence / "provenance.json")
         model_id = log_model(job.run, "model", results.model_folder(), evaluation.weights, evidence)
-    loss = evaluation.loss
-    tags = {"family": evaluation.winner, "model_hash": digest, f"test_{loss}": f"{evaluation.test[loss]:.4g}"}
-    target = results.data.schema.target
-    tags |= {"target": target.name, **({"unit": target.unit} if target.unit and not target.classes else {})}
+    tags = {"model_hash": digest, **_target_tags(results)}
+    for further in results.further:
+        tags |= {f"{key}_{further.number}": value for key, value in _target_tags(further).items()}
     if evaluation.tested_on:  # a plant with few designs is tested on new batches, whatever its recipe says
         tags["protocol"] = evaluation.tested_on
     if experiment := dvc_experiment():
         tags[EXPERIMENT_TAG] = experiment
     return registry.add(job.recipe.name, job.run, model_id, tags_of(provenance) | tags)
+
+
+def _target_tags(results: Results) -> dict[str, str]:
+    evaluation, target = results.evaluation, results.data.schema.target
+    loss = evaluation.loss
+    tags = {
+        "target": target.name,
+        "family": evaluation.winner,
+        f"test_{loss}": f"{evaluation.test[loss]:.4g}",
+    }
+    return tags | ({"unit": target.unit} if target.unit and not target.classes else {})

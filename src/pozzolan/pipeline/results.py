@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 from pozzolan.data.compiling.inspection import Inspection
@@ -10,6 +11,7 @@ from pozzolan.data.dataset import Dataset
 from pozzolan.data.synthesis import Quality
 from pozzolan.evaluation.record import Evaluation
 from pozzolan.explain.shapley import Explanation
+from pozzolan.models.further import further_folder, further_folders
 from pozzolan.recipe import Recipe
 from pozzolan.record import Record
 from pozzolan.scoring.folds import Plan
@@ -17,6 +19,12 @@ from pozzolan.scoring.splittings import SPLITTINGS
 from pozzolan.search.tuning import Tuning
 
 WINNER = "winner"
+EVIDENCE = (
+    *((stage, "*.json") for stage in ("compile", "synthesize", "tune", "evaluate", "explain")),
+    ("compile", "*.parquet"),
+    ("compile", "folds.csv"),
+    ("synthesize", "all-rows/*"),
+)
 
 
 class Folds(Record):
@@ -58,55 +66,81 @@ class Provenance(Record):
 
 @dataclass(frozen=True)
 class Results:
-    """A registered model holds a copy of these files, so their places and contents are a stored format."""
+    """A registered model holds a copy of these files, so their places and contents are a stored format.
+
+    With several targets, `number` counts them from 1. Those after the first have their files within the
+    first one's folders, so that dvc.yaml is the same for any number of targets.
+    """
 
     folder: Path
+    number: int = 1
+
+    @property
+    def further(self) -> list["Results"]:
+        """The results of the other targets, if these are the first one's."""
+        count = len(further_folders(self.of("compile")))
+        return [Results(self.folder, number) for number in range(2, count + 2)]
+
+    @property
+    def properties(self) -> list["Results"]:
+        return [self, *self.further]
+
+    def of(self, stage: str) -> Path:
+        """The folder of a stage's files."""
+        if self.number == 1:
+            return self.folder / stage
+        # Of the evaluation's folder, DVC keeps only some files and `tables`.
+        return further_folder(
+            self.folder / ("evaluate/tables" if stage == "evaluate" else stage), self.number
+        )
 
     def fresh(self, stage: str) -> Path:
-        folder = self.folder / stage
+        folder = self.of(stage)
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         return folder
 
     @cached_property
     def data(self) -> Dataset:
-        return Dataset.load(self.folder / "compile")
+        return Dataset.load(self.of("compile"))
 
     @cached_property
     def plan(self) -> Plan:
-        path = self.folder / "compile" / "folds.json"  # which versions stored by 0.1.0 lack
+        path = self.of("compile") / "folds.json"  # which versions stored by 0.1.0 lack
         name = Folds.load(path).splitting if path.exists() else self.provenance.recipe.validation.protocol
         return Plan.load(path.with_suffix(".csv"), SPLITTINGS[name])
 
     @cached_property
     def inspection(self) -> Inspection:
-        return Inspection.load(self.folder / "compile" / "audit.json")
+        return Inspection.load(self.of("compile") / "audit.json")
 
     @cached_property
     def synthesis(self) -> SynthesisReport:
-        return SynthesisReport.load(self.folder / "synthesize" / "synthesis.json")
+        return SynthesisReport.load(self.of("synthesize") / "synthesis.json")
 
     def synthetic(self, name: str) -> Dataset:
-        return Dataset.load(self.folder / "synthesize" / name)
+        return Dataset.load(self.of("synthesize") / name)
 
     @cached_property
     def tuning(self) -> Tuning:
-        return Tuning.load(self.folder / "tune" / "tuning.json")
+        return Tuning.load(self.of("tune") / "tuning.json")
 
     @cached_property
     def runs(self) -> RunIds:
-        return RunIds.load(self.folder / "tune" / "runs.json")
+        return RunIds.load(self.of("tune") / "runs.json")
 
     @cached_property
     def evaluation(self) -> Evaluation:
-        return Evaluation.load(self.folder / "evaluate" / "evaluation.json")
+        return Evaluation.load(self.of("evaluate") / "evaluation.json")
 
     def model_folder(self, name: str = WINNER) -> Path:
-        return self.folder / "models" / name
+        if name == WINNER and self.number > 1:  # the served model holds every target's winner
+            return further_folder(self.folder / "models" / WINNER, self.number)
+        return self.of("models") / name
 
     @cached_property
     def explanations(self) -> Explanations:
-        return Explanations.load(self.folder / "explain" / "shap.json")
+        return Explanations.load(self.of("explain") / "shap.json")
 
     @cached_property
     def provenance(self) -> Provenance:
@@ -114,8 +148,8 @@ class Results:
 
     def copy_evidence(self, folder: Path) -> None:
         """What a version must keep to be reported on and compared: all but raw files, figures and models."""
-        for pattern in ("*/*.json", "compile/*.parquet", "compile/folds.csv", "synthesize/all-rows/*"):
-            for path in self.folder.glob(pattern):
+        for each, (stage, pattern) in product(self.properties, EVIDENCE):
+            for path in each.of(stage).glob(pattern):
                 copy = folder / path.relative_to(self.folder)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, copy)

@@ -41,19 +41,26 @@ def _report(job: Job) -> None:
 
 @dataclass(frozen=True)
 class Stage:
-    """One step. If it `fits` it needs workers, and if it `logs` it writes to the runs of the search."""
+    """One step. If it `fits` it needs workers, and if it `logs` it writes to the runs of the search.
+
+    One that is `per_target` runs for each of a recipe's targets in turn.
+    """
 
     run: Callable[[Job], object]
     fits: bool = False
     logs: bool = False
+    per_target: bool = False
+
+    def jobs(self, job: Job) -> list[Job]:
+        return job.for_each_target() if self.per_target else [job]
 
 
 STAGES = {
     "compile": Stage(_compile),
-    "synthesize": Stage(synthesize_stage, fits=True),
-    "tune": Stage(tune_stage, fits=True),
-    "evaluate": Stage(evaluate_stage, fits=True, logs=True),
-    "explain": Stage(explain_stage, logs=True),
+    "synthesize": Stage(synthesize_stage, fits=True, per_target=True),
+    "tune": Stage(tune_stage, fits=True, per_target=True),
+    "evaluate": Stage(evaluate_stage, fits=True, logs=True, per_target=True),
+    "explain": Stage(explain_stage, logs=True, per_target=True),
     "register": Stage(register_stage, logs=True),
     "reproduce": Stage(reproduce_stage, fits=True),
     "report": Stage(_report, logs=True),
@@ -71,9 +78,8 @@ def run_stage(stage: str, name: str, listener: Listener) -> Job:
         with job.turn():
             if step.fits:
                 require_same_target(job)
-            if step.logs:
-                job = replace(job, runs=open_runs(job))
-            step.run(job)
+            for each in step.jobs(job):
+                step.run(replace(each, runs=open_runs(each)) if step.logs else each)
     return job
 
 
@@ -81,7 +87,8 @@ def run_until(job: Job, last: str) -> None:
     """Runs the stages after `compile` in turn, up to and including `last`."""
     names = list(STAGES)
     for name in names[1 : names.index(last) + 1]:
-        STAGES[name].run(job)
+        for each in STAGES[name].jobs(job):
+            STAGES[name].run(each)
 
 
 def train_and_register(job: Job) -> Version:

@@ -45,7 +45,7 @@ def tune_stage(job: Job) -> None:
         _save(job, tuning, log)
         log_selections(tuning, log)
         log.parent.log({"tuning_seconds": tuning.seconds, "tracking_cpu_seconds": sum(tracking)})
-        log.parent.log_files(job.results.folder / "tune", "search")
+        log.parent.log_files(job.results.of("tune"), "search")
     for note in _mishaps(tuning):
         job.listener.note(note)
 
@@ -57,7 +57,7 @@ def log_inputs(job: Job, parent: Run) -> None:
         params={"target": data.schema.target.name, **job.recipe.search.model_dump(exclude_none=True)},
         metrics={"rows": len(data), "mixes": data.mix_count},
     )
-    parent.log_files(job.results.folder / "compile", "data")
+    parent.log_files(job.results.of("compile"), "data")
     parent.log_datasets({job.recipe.name: data}, "training", "data")
 
 

@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import mlflow.pyfunc
+import pandas as pd
 from mlflow.entities import LoggedModel, LoggedModelOutput
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
 
 from pozzolan.data.dataset import Dataset, decode
+from pozzolan.data.schema import Target
+from pozzolan.models.further import further_folders
 from pozzolan.models.storage import FORMAT_VERSION, served_requirements
 from pozzolan.tracking.registry import RESULTS
 from pozzolan.tracking.runs import Run
@@ -35,7 +38,8 @@ def log_model(
 
 
 def model_hash(saved: Path) -> str:
-    return hashlib.sha256((saved / "model.json").read_bytes()).hexdigest()[:16]
+    manifests = ((folder / "model.json").read_bytes() for folder in (saved, *further_folders(saved)))
+    return hashlib.sha256(b"".join(manifests)).hexdigest()[:16]
 
 
 def discard_half_logged(run: Run, owner: str) -> None:
@@ -50,7 +54,8 @@ def _logged(run: Run, status: str, condition: str) -> list[LoggedModel]:
 
 
 def _upload(run: Run, name: str, saved: Path, params: Mapping[str, Any], results: Path | None) -> str:
-    data = Dataset.load(saved)
+    datasets = [Dataset.load(each) for each in (saved, *further_folders(saved))]
+    example = _example(datasets)
     with scratch() as folder:
         code, model, package = (folder / part for part in ("pozzolan", "model", "package"))
         # All of it, because MLflow puts this copy first on the path of a program that loads the model.
@@ -61,10 +66,10 @@ def _upload(run: Run, name: str, saved: Path, params: Mapping[str, Any], results
             loader_module="pozzolan.tracking.serving",
             data_path=str(model),
             code_paths=[str(code)],
-            signature=_signature(data),
-            input_example=decode(data.schema, data.X[:3]),
+            signature=_signature([data.schema.target for data in datasets]),
+            input_example=example,
             pip_requirements=served_requirements(saved),
-            metadata={"format_version": FORMAT_VERSION, "inputs": data.schema.names},
+            metadata={"format_version": FORMAT_VERSION, "inputs": list(example)},
         )
         if results:
             shutil.copytree(results, package / RESULTS)
@@ -76,11 +81,20 @@ def _upload(run: Run, name: str, saved: Path, params: Mapping[str, Any], results
     return model_id
 
 
-def _signature(data: Dataset) -> ModelSignature:
+def _example(datasets: list[Dataset]) -> pd.DataFrame:
+    """A few training rows, with the inputs of every target."""
+    rows = pd.concat([decode(data.schema, data.X[:3]) for data in datasets], axis=1)
+    return rows.loc[:, ~rows.columns.duplicated()]
+
+
+def _signature(targets: list[Target]) -> ModelSignature:
     """Of the outputs only. MLflow would drop each column of a request that is not among the inputs, and
     refuse other spellings, before the model could match them or warn of them."""
-    if data.schema.target.classes:
-        outputs = [ColSpec("string", "prediction"), ColSpec("double", "probability")]
-    else:
-        outputs = [ColSpec("double", name) for name in ("prediction", "lower", "upper")]
-    return ModelSignature(outputs=Schema([*outputs, ColSpec("string", "warning")]))
+    further = (column for target in targets[1:] for column in _outputs(target, f"{target.name} "))
+    return ModelSignature(outputs=Schema([*_outputs(targets[0]), ColSpec("string", "warning"), *further]))
+
+
+def _outputs(target: Target, prefix: str = "") -> list[ColSpec]:
+    if target.classes:
+        return [ColSpec("string", f"{prefix}prediction"), ColSpec("double", f"{prefix}probability")]
+    return [ColSpec("double", prefix + name) for name in ("prediction", "lower", "upper")]
