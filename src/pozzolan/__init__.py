@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from pozzolan.api.design import design
     from pozzolan.api.explain import shap_values
     from pozzolan.api.inspect import inspect
+    from pozzolan.api.monitor import monitor
     from pozzolan.api.predict import load
     from pozzolan.api.train import train
     from pozzolan.errors import PozzolanError
@@ -22,6 +23,7 @@ __all__ = [
     "design",
     "inspect",
     "load",
+    "monitor",
     "shap_values",
     "train",
 ]
@@ -36,6 +38,7 @@ _HOMES = {
     "design": "api.design",
     "inspect": "api.inspect",
     "load": "api.predict",
+    "monitor": "api.monitor",
     "shap_values": "api.explain",
     "train": "api.train",
 }

@@ -88,8 +88,8 @@ def test_a_wrong_name_lists_the_right_ones(workspace, pozzolan, model, message):
     assert message in pozzolan("predict", model, "new.csv", code=2).err
 
 
-def test_evaluate_sets_aside_the_mixes_that_were_trained_on(workspace, pozzolan):
-    pd.concat([MIXES.head(6).assign(**{"Age (days)": 14}), NEW]).to_csv("later.csv", index=False)
+def test_evaluate_sets_aside_only_the_rows_that_were_trained_on(workspace, pozzolan):
+    pd.concat([MIXES.head(6), NEW]).to_csv("later.csv", index=False)
     result = json.loads(pozzolan("evaluate", "mixes", "later.csv", "--json").out)
     errors = api.load("mixes").predict(NEW)["prediction"] - NEW["Strength (MPa)"]
     assert (result["rows"], result["mixes"], result["seen_rows"]) == (36, 12, 6)
@@ -97,12 +97,12 @@ def test_evaluate_sets_aside_the_mixes_that_were_trained_on(workspace, pozzolan)
     assert "trained on" in pozzolan("evaluate", "mixes", "mixes.xlsx", code=2).err
 
 
-def test_evaluate_sets_aside_new_batches_of_a_design_that_was_trained_on(workspace, pozzolan):
+def test_evaluate_scores_new_batches_of_a_design_apart_from_new_mixes(workspace, pozzolan):
     MIXES.assign(Design=[f"D{row // 6}" for row in MIXES.index]).to_csv("plant.csv", index=False)
     pozzolan("train", "plant.csv", "--mix", "Design", *QUICK)
     NEW.assign(DESIGN=["d7"] * 9 + ["D900"] * 15 + ["D901"] * 12).to_csv("later.csv", index=False)
     result = json.loads(pozzolan("evaluate", "plant", "later.csv", "--json").out)
-    assert (result["rows"], result["mixes"], result["seen_rows"]) == (27, 2, 9)
+    assert (result["new_mixes"]["rows"], result["new_batches"]["rows"], result["seen_rows"]) == (27, 9, 0)
 
 
 def test_compare_shows_the_leaderboard_the_versions_and_a_link(workspace, pozzolan):

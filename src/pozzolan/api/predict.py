@@ -11,6 +11,7 @@ from pozzolan.data.matching.gathering import lengthen
 from pozzolan.data.matching.matches import find_column
 from pozzolan.data.matching.naming import name_columns
 from pozzolan.data.reading import Table
+from pozzolan.data.schema import DateOrder
 from pozzolan.evaluation.new_rows import NewScore, score_new_rows
 from pozzolan.evaluation.targets import describe_target
 from pozzolan.formats.csv import with_plain_numbers
@@ -18,34 +19,42 @@ from pozzolan.listener import Listener
 from pozzolan.models.model import Model
 from pozzolan.models.storage import load_model
 from pozzolan.tracking.faults import plain_faults
-from pozzolan.tracking.registry import MODEL, Registry
+from pozzolan.tracking.registry import MODEL, Registry, Version
 from pozzolan.tracking.workspace import Workspace
 
 
 def load(model: str, workspace: str | os.PathLike = ".", listener: Listener | None = None) -> Model:
     """`model` is NAME (Production, else the newest version), NAME/3, NAME@alias or an MLflow URI."""
-    listener = listener or Listener()
+    return load_version(model, workspace, listener or Listener())[0]
+
+
+def load_version(
+    model: str, workspace: str | os.PathLike, listener: Listener
+) -> tuple[Model, Version | None]:
+    """The model, and its version if it is a registered one."""
     with plain_faults():
         if pulled := Registry(Workspace(workspace)).pulled(model):
             listener.note(f"Using the model in {pulled}. `dvc repro` registers it here.")
-            return load_model(pulled)
-        with _model_files(model, Workspace(workspace), listener) as folder:
-            return load_model(folder / MODEL)
+            return load_model(pulled), None
+        with _model_files(model, Workspace(workspace), listener) as (folder, version):
+            return load_model(folder / MODEL), version
 
 
 @contextmanager
-def _model_files(model: str, workspace: Workspace, listener: Listener) -> Iterator[Path]:
+def _model_files(
+    model: str, workspace: Workspace, listener: Listener
+) -> Iterator[tuple[Path, Version | None]]:
     """The folder of an MLflow model of ours, after saying which one it is."""
     if Path(model, "MLmodel").exists():
         listener.note(f"Using the model in {model}.")
-        yield Path(model)
+        yield Path(model), None
         return
     registry = Registry(workspace)
     registered = ":" not in model.removeprefix("models:") and not model.startswith("models:/m-")
     found = registry.find(model) if registered else model
     listener.note(f"Using {found}.")
     with registry.files(found) as folder:
-        yield folder
+        yield folder, found if isinstance(found, Version) else None
 
 
 def match_table(
@@ -55,10 +64,14 @@ def match_table(
     columns: Mapping[str, str | None] | None = None,
     units: Mapping[str, str] | None = None,
     only_results: bool = False,
+    date: str | None = None,
+    dates: DateOrder | None = None,
 ) -> Table:
     """The table as the model will read it, after saying what is predicted and how the columns match."""
     listener.note(f"It predicts {describe_target(model.schema.target)}.")
-    long = lengthen(name_columns(table, model.schema, columns, units), model.schema, only_results)
+    long = lengthen(
+        name_columns(table, model.schema, columns, units, date, dates), model.schema, only_results
+    )
     for text in (*long.notes[len(table.notes) :], *model.notes(long)):
         listener.note(text)
     return long
@@ -70,9 +83,11 @@ def evaluate_table(
     listener: Listener,
     columns: Mapping[str, str | None] | None = None,
     units: Mapping[str, str] | None = None,
+    date: str | None = None,
+    dates: DateOrder | None = None,
 ) -> NewScore:
-    """The model's scores on the table's measured rows, leaving out the mixes that it was trained on."""
-    table = match_table(model, table, listener, columns, units, only_results=True)
+    """The model's scores on the table's measured rows, leaving out those that it was trained on."""
+    table = match_table(model, table, listener, columns, units, only_results=True, date=date, dates=dates)
     if (results := find_column(table, model.schema.target)) and results.note:
         listener.note(results.note)
     return score_new_rows(model, table)

@@ -11,7 +11,19 @@ from typing import NoReturn
 
 import typer
 
-from pozzolan.cli import data, design, pipeline, predict, registry, report, reproduce, train, web, workspace
+from pozzolan.cli import (
+    data,
+    design,
+    monitor,
+    pipeline,
+    predict,
+    registry,
+    report,
+    reproduce,
+    train,
+    web,
+    workspace,
+)
 from pozzolan.errors import PozzolanError
 from pozzolan.tracking.passwords import without_passwords
 
@@ -22,7 +34,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (data, train, predict, design, report, registry, reproduce, web, workspace, pipeline):
+for commands in (
+    data,
+    train,
+    predict,
+    monitor,
+    design,
+    report,
+    registry,
+    reproduce,
+    web,
+    workspace,
+    pipeline,
+):
     app.add_typer(commands.app)
 
 

@@ -31,6 +31,7 @@ def inspect(
     units: o.Units = None,
     sheet: o.Sheet = None,
     decimal: o.Decimal = None,
+    dates: o.Dates = None,
     save: Annotated[
         Path | None, Option(metavar="RECIPE.yaml", help="Write what was inferred as a recipe.")
     ] = None,

@@ -35,6 +35,11 @@ Force = Annotated[bool, Option("--force", is_eager=True, help="Replace an output
 
 Sheet = Annotated[str | None, Option(help="The workbook's sheet to read.")]
 Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark, where the file leaves it open.")]
+Dates = Annotated[
+    Literal["day-first", "month-first"] | None,
+    Option(help="How to read 03/04/2025, where the file leaves it open."),
+]
+Date = Annotated[str | None, Option(metavar="COL", help="The column with the date of casting.")]
 Target = Annotated[str | None, Option(metavar="COL", help="The column to predict.")]
 Threshold = Annotated[float | None, Option(help="Predict whether the target reaches this value.")]
 Ignore = Annotated[list[str] | None, Option(metavar="COL", help="Leave a column out. May be repeated.")]

@@ -24,6 +24,8 @@ def predict(
     units: o.Units = None,
     sheet: o.Sheet = None,
     decimal: o.Decimal = None,
+    date: o.Date = None,
+    dates: o.Dates = None,
 ) -> None:
     """Predict each row of a file, as CSV."""
     from pozzolan.api.predict import load, match_table, predict_table
@@ -33,9 +35,13 @@ def predict(
 
     table = read_and_report(file, sheet, decimal)
     loaded = load(model)
-    table = match_table(loaded, table, Listener(), o.assignments(columns), o.assignments(units))
+    table = match_table(
+        loaded, table, Listener(), o.assignments(columns), o.assignments(units), date=date, dates=dates
+    )
     predicted = predict_table(loaded, table)
     write_table(predicted, output, never=file, force=force)
+    if forecasts := [name for name in predicted if name.endswith("-day forecast")]:
+        note(f"'{forecasts[0]}' is from the early result of each batch that has no later one yet.")
     if warned := (predicted["warning"] != "").sum():
         note(f"{warned} of the {len(predicted)} rows have a warning.")
 
@@ -48,6 +54,8 @@ def evaluate(
     units: o.Units = None,
     sheet: o.Sheet = None,
     decimal: o.Decimal = None,
+    date: o.Date = None,
+    dates: o.Dates = None,
     as_json: o.Json = False,
 ) -> None:
     """Score a model on newly measured rows."""
@@ -59,20 +67,28 @@ def evaluate(
 
     table = read_and_report(file, sheet, decimal)
     loaded = load(model)
-    scored = evaluate_table(loaded, table, Listener(), o.assignments(columns), o.assignments(units))
+    scored = evaluate_table(
+        loaded, table, Listener(), o.assignments(columns), o.assignments(units), date=date, dates=dates
+    )
     if as_json:
         print(scored.model_dump_json(indent=1))
         return
     target = loaded.schema.target
-    print(f"{target.name} [{target.unit or 'no unit'}], on {scored.rows} rows of {scored.mixes} new mixes:")
-    rows = [
-        [LABELS[name], value, span(scored.test_intervals.get(name))] for name, value in scored.test.items()
-    ]
-    show_table(["Metric", "Value", "95% interval"], rows)
-    if scored.coverage is not None:
-        print(f"The intervals held for {scored.coverage:.0%} of these rows.")
-    print(f"{scored.warned_rows} of them have a warning.")
+    measure = f"{target.name} [{target.unit or 'no unit'}]"
+    parts = {"new batches of {} known designs": scored.new_batches, "{} new mixes": scored.new_mixes}
+    for kind, part in parts.items():
+        if part:
+            print(f"{measure}, on {part.rows} rows of {kind.format(part.mixes)}:")
+            rows = [
+                [LABELS[name], value, span(part.test_intervals.get(name))]
+                for name, value in part.test.items()
+            ]
+            show_table(["Metric", "Value", "95% interval"], rows)
+            if part.coverage is not None:
+                print(f"The intervals held for {part.coverage:.0%} of these rows.")
+            print(f"{part.warned_rows} of them have a warning.\n")
     print(
-        f"Set aside: {scored.seen_rows} rows of mixes that the model was trained on, "
+        f"Set aside: {scored.seen_rows} rows that the model was trained on, "
         f"and {scored.unmeasured_rows} with no result."
     )
+    print(scored.verdict)

@@ -18,7 +18,8 @@ class Dataset:
     `X` has one float column per input of the schema, in the user's units. A category is its position in
     the column's `categories`, and a missing value is NaN. `y` is the target, or its class's position.
     `mixes` is a stable 63-bit hash that the rows of one mix share. `origins` are like "mixes.csv:12",
-    and `sources` are empty strings when the table has no source column.
+    and `sources` are empty strings when the table has no source column. `dates` are those of casting, in
+    days since 1970, if the table has any.
     """
 
     schema: Schema
@@ -27,6 +28,7 @@ class Dataset:
     mixes: np.ndarray
     sources: np.ndarray
     origins: np.ndarray
+    dates: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -44,15 +46,24 @@ class Dataset:
     def digest(self) -> str:
         """Changes whenever anything that a model could learn from does."""
         schema = self.schema.model_dump_json(include={"inputs", "target", "missing_words"}).encode()
-        arrays = b"".join(array.tobytes() for array in (self.X, self.y, self.mixes))
+        arrays = b"".join(
+            each.tobytes() for each in (self.X, self.y, self.mixes, self.dates) if each is not None
+        )
         return hashlib.sha256(schema + arrays).hexdigest()[:16]
 
     def take(self, rows: np.ndarray) -> Self:
-        return type(self)(self.schema, *(array[rows] for array in self._arrays()))
+        X, y, mixes, sources, origins = (array[rows] for array in self._arrays())
+        return type(self)(
+            self.schema, X, y, mixes, sources, origins, None if self.dates is None else self.dates[rows]
+        )
 
     def join(self, other: Self) -> Self:
         pairs = zip(self._arrays(), other._arrays(), strict=True)
-        return type(self)(self.schema, *(np.concatenate(pair) for pair in pairs))
+        X, y, mixes, sources, origins = (np.concatenate(pair) for pair in pairs)
+        dates = [np.full(len(each), np.nan) if each.dates is None else each.dates for each in (self, other)]
+        return type(self)(
+            self.schema, X, y, mixes, sources, origins, None if self.dates is None else np.concatenate(dates)
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """The inputs and the target, as the user would write them."""
@@ -63,6 +74,7 @@ class Dataset:
     def save(self, folder: Path) -> None:
         self.schema.save(folder / "schema.json")
         kept = {"_mix": self.mixes, "_source": self.sources, "_origin": self.origins}
+        kept |= {} if self.dates is None else {"_date": self.dates}
         self.to_frame().assign(**kept).to_parquet(folder / "table.parquet")
 
     @classmethod
@@ -72,7 +84,7 @@ class Dataset:
         y = frame[schema.target.name].to_numpy()
         if schema.target.classes:
             y = pd.Index(schema.target.classes).get_indexer(y)
-        kept = (frame[name].to_numpy() for name in ("_mix", "_source", "_origin"))
+        kept = (frame[name].to_numpy() for name in ("_mix", "_source", "_origin", "_date") if name in frame)
         return cls(schema, encode(schema, frame), y, *kept)
 
     def _arrays(self) -> tuple[np.ndarray, ...]:

@@ -26,6 +26,7 @@ class Role(StrEnum):
     CONDITION = "condition"
     SPECIMEN = "specimen"
     SOURCE = "source"
+    DATE = "date"
     IDENTIFIER = "identifier"
     RESULT = "result"
 
@@ -36,6 +37,7 @@ INGREDIENTS = (*BINDERS, Role.FILLER, Role.WATER, Role.ADMIXTURE, *AGGREGATES, R
 NEVER_NEGATIVE = (*INGREDIENTS, Role.WATER_BINDER, Role.AGE)
 CONDITIONS = (Role.AGE, Role.CONDITION, Role.SPECIMEN)
 
+DateOrder = Literal["day-first", "month-first"]
 Shape = Literal["cube", "cylinder", "prism"]
 
 
@@ -122,6 +124,7 @@ class Schema(Record):
     """`left_out` are the training files' other columns. `mix_labels` are those met in `mix_column`.
 
     `blank_inputs` had a blank in training. It is None in models that did not record this.
+    `date_column` had the dates of casting, and `date_order` is set if they could be spelt either way.
     """
 
     inputs: tuple[Column, ...]
@@ -131,6 +134,8 @@ class Schema(Record):
     mix_column: str | None = None
     mix_labels: tuple[str, ...] = ()
     blank_inputs: tuple[str, ...] | None = None
+    date_column: str | None = None
+    date_order: DateOrder | None = None
 
     @property
     def names(self) -> list[str]:

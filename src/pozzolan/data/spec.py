@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pozzolan.data.schema import CylinderFactors, Role, Shape
+from pozzolan.data.schema import CylinderFactors, DateOrder, Role, Shape
 from pozzolan.record import Record
 
 DecimalMark = Literal[".", ","]
@@ -21,6 +21,7 @@ class DataSpec(Record):
     files: tuple[str, ...]
     sheet: str | None = None
     decimal: DecimalMark | None = None
+    dates: DateOrder | None = None
     target: str | None = None
     threshold: float | None = None
     ignore: tuple[str, ...] = ()

@@ -45,6 +45,13 @@ def compare(y: np.ndarray, predicted: np.ndarray, rival: np.ndarray, mixes: np.n
     return Difference(value=loss(y, predicted) - loss(y, rival), low=low, high=high)
 
 
+def bias_interval(y: np.ndarray, predicted: np.ndarray, mixes: np.ndarray) -> tuple[float, float]:
+    """A 95% interval for how far the results are above the predictions, as a share of those."""
+    weights = _resample(mixes)
+    low, high = np.quantile(weights @ y / (weights @ predicted) - 1, TAILS)
+    return low, high
+
+
 def _resample(mixes: np.ndarray) -> np.ndarray:
     """How often each row is drawn, in each resample."""
     distinct, mix_of_row = np.unique(mixes, return_inverse=True)

@@ -90,7 +90,7 @@ def test_cells_overrule_a_header():
     )
     result = compiled(frame.assign(Data="13/03/2024"))
     assert (roles(result)["Fibre"], roles(result)["Specimen"]) == (None, "specimen")
-    assert ignored(result) == {"k": "is an identifier", "Data": "is a note or a date"}
+    assert ignored(result) == {"k": "is an identifier", "Data": "is the date of casting"}
 
 
 def test_every_column_can_be_described_as_an_input():

@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from pozzolan.data.catalogue import locate_file
+from pozzolan.data.columns.doubts import MOST_DOUBTS
 from pozzolan.data.columns.headers import suggest
 from pozzolan.data.compiling.audit import Flag, audit
 from pozzolan.data.compiling.columns import read_input, read_target, stray_words
+from pozzolan.data.compiling.dating import Dating
 from pozzolan.data.compiling.decisions import written_out
 from pozzolan.data.compiling.filtering import filter_rows
 from pozzolan.data.compiling.ignoring import reasons_to_ignore
@@ -54,7 +56,8 @@ def compile_files(spec: DataSpec, folder: Path) -> Compiled:
 
 
 def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
-    files = _understand_all(tables, spec)
+    dating = Dating.of(tables, spec)
+    files = _understand_all(dating, spec)
     whole = merge(files, spec)
     _check_names(whole, files, spec)
     whole = filter_rows(whole, spec)
@@ -80,11 +83,12 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
         mix_labels=tuple(sorted(set(labels) - {""})),
         blank_inputs=tuple(column.name for column in inputs if sheet.cells[column.name].isna().any()),
     )
+    schema = dating.dated(schema)
     source = sheet.find(spec.source) or _source(sheet, spec)
     origins = sheet.cells.index.to_numpy(dtype=object)
     y = measured.astype(np.int64) if target.classes else measured
     mixes = find_mixes(schema, X, labels if mix_column else None, y=y, trust_labels=bool(spec.mix))
-    data = Dataset(schema, X, y, mixes, sheet.labels(source), origins)
+    data = Dataset(schema, X, y, mixes, sheet.labels(source), origins, dating.dates(sheet, schema, X))
 
     findings, kept = audit(data, sheet, spec.keep_impossible)
     if spec.threshold is not None:
@@ -98,9 +102,9 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
         findings=(*findings, *untested),
         notes=(*sheet.notes, *notes),
         source=source,
-        doubts=open_doubts(sheet, spec, ignored, doubted_codes, worded),
+        doubts=(*dating.doubts, *open_doubts(sheet, spec, ignored, doubted_codes, worded))[:MOST_DOUBTS],
     )
-    return Compiled(data.take(kept), inspection, written_out(spec, files, schema, inspection))
+    return Compiled(data.take(kept), inspection, written_out(spec, files, schema, inspection, dating.used))
 
 
 def describe_inputs(table: Table) -> tuple[Column, ...]:
@@ -111,10 +115,13 @@ def describe_inputs(table: Table) -> tuple[Column, ...]:
     return tuple(column if column.role else column.replace(missing_code=None) for column in columns)
 
 
-def _understand_all(tables: Sequence[Table], spec: DataSpec) -> list[Sheet]:
-    if not tables:
+def _understand_all(dating: Dating, spec: DataSpec) -> list[Sheet]:
+    if not (tables := dating.tables):
         raise PozzolanError("No file was given. Name one, or list it under `files` in the recipe.")
-    sheets = [understand(stack_pairs(table, spec.target), spec) for table in tables]
+    sheets = [
+        understand(stack_pairs(table, spec.target), spec, dating.meanings(i))
+        for i, table in enumerate(tables)
+    ]
     if spec.target and not any(sheet.find(spec.target) for sheet in sheets):
         hint = suggest(spec.target, [name for sheet in sheets for name in sheet.meanings])
         raise PozzolanError(f"{sheets[0].name} has no column {spec.target!r} to be the --target. {hint}")

@@ -3,11 +3,13 @@
 from pozzolan.data.compiling.ignoring import EMPTY, REFUSED
 from pozzolan.data.compiling.inspection import Inspection
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.schema import Schema
+from pozzolan.data.schema import Role, Schema
 from pozzolan.data.spec import DataSpec
 
 
-def written_out(spec: DataSpec, files: list[Sheet], schema: Schema, inspection: Inspection) -> DataSpec:
+def written_out(
+    spec: DataSpec, files: list[Sheet], schema: Schema, inspection: Inspection, dates: set[str]
+) -> DataSpec:
     """Roles and units are written under each file's own headers, unless two files disagree about one."""
     results = {name for sheet in files for name in (sheet.target, *(test.name for test in sheet.gathered))}
     used = {*schema.names, *results, *(alias.name for column in schema.inputs for alias in column.aliases)}
@@ -20,7 +22,14 @@ def written_out(spec: DataSpec, files: list[Sheet], schema: Schema, inspection: 
         if len({meaning.unit for meaning in meanings}) == 1 and meanings[0].unit:
             units[name] = meanings[0].unit
     conversion = schema.target.conversion
-    implied = {inspection.source, schema.mix_column, conversion.column if conversion else None, *results}
+    implied = {
+        inspection.source,
+        schema.mix_column,
+        conversion.column if conversion else None,
+        *results,
+        *dates,
+    }
+    roles |= {name: Role.DATE for sheet in files for name in sheet.having(Role.DATE)}
     inferred = (column.name for column in inspection.ignored if column.reason not in (EMPTY, REFUSED))
     ignored = [name for name in inferred if name in headers and name not in implied]
     targets = {sheet.target for sheet in files}

@@ -52,6 +52,8 @@ def reasons_to_ignore(sheet: Sheet, y: np.ndarray, spec: DataSpec) -> dict[str, 
 
 
 def _reason(meaning: Meaning, target: Meaning, is_survey: bool) -> str | None:
+    if meaning.role == Role.DATE:
+        return "is the date of casting"
     if meaning.role == Role.IDENTIFIER:
         return "is a note or a date" if meaning.has("note") else "is an identifier"
     if meaning.role == Role.SOURCE:

@@ -1,7 +1,7 @@
 """Settling each column's role and unit, from its header, its values and the columns beside it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 
@@ -27,13 +27,14 @@ TEST_AGES = (7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
 
 IN_KGF = Question("Is {} in kgf/cm2? Its values suggest so. If it is in MPa:", "--unit", "MPa")
 
-_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?\b|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b")
 _SIZE = re.compile(r"\d\d\s*[x×*х]\s*\d\d")
 
 
-def understand(table: Table, spec: DataSpec) -> Sheet:
+def understand(table: Table, spec: DataSpec, dates: Mapping[str, Meaning] | None = None) -> Sheet:
+    """`dates` are the meanings of the columns that hold dates."""
     cells = table.values.set_axis([f"{table.name}:{line}" for line in table.values.index])
     meanings = {name: read_header(name, parse_unit(table.units.get(name, ""))) for name in cells}
+    meanings |= {name: meaning for name, meaning in (dates or {}).items() if name in meanings}
     unknown = {name: [f"{table.name}:{line}" for line in lines] for name, lines in table.unknown.items()}
     sheet = Sheet(table.name, cells, meanings, table.notes, unknown=unknown)
     sheet = read_lists(replace(sheet, target=sheet.find(spec.target) or ""))
@@ -67,9 +68,7 @@ def _by_values(sheet: Sheet) -> Iterator[Change]:
         numbers, may_count = only_numbers(column), not meaning.unit or meaning.has("identifier")
         if mostly_text(column):
             labels = as_labels(column.dropna().unique())
-            if all(map(_DATE.match, labels)):
-                role, meaning = Role.IDENTIFIER, replace(meaning, tags=meaning.tags | {"note"})
-            elif role in (None, Role.IDENTIFIER) and _are_specimens(labels):
+            if role in (None, Role.IDENTIFIER) and _are_specimens(labels):
                 role = Role.SPECIMEN
             elif role in (*INGREDIENTS, Role.WATER_BINDER, Role.AGE):
                 role = Role.CONDITION if role == Role.AGE else None

@@ -10,6 +10,7 @@ from pozzolan.data.columns.headers import same
 from pozzolan.data.columns.meaning import read_header
 from pozzolan.data.columns.units import convert, parse_unit
 from pozzolan.data.columns.values import as_numbers
+from pozzolan.data.matching.dates import timeline_of
 from pozzolan.data.matching.likeness import is_like_target
 from pozzolan.data.matching.matches import find_column, find_inputs
 from pozzolan.data.matching.naming import names_of
@@ -29,6 +30,8 @@ def lengthen(table: Table, schema: Schema, only_results: bool = False) -> Table:
     age = next((column for column in schema.inputs if column.role == Role.AGE), None)
     if age and age.name not in table.values:
         table = stack_pairs(table, target.name)
+        if age.name not in find_inputs(table, schema) and (timeline := timeline_of(table, schema)).gives_ages:
+            table = timeline.with_ages(age.name, age.unit)
     if not target.gathered and (not age or target.classes or age.name in table.values):
         return table
     specimen = next((c for c in schema.inputs if c.role == Role.SPECIMEN and c.categories), None)

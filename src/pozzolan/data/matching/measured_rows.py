@@ -7,8 +7,10 @@ import numpy as np
 from pozzolan.data.columns.values import as_labels, is_among
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.matching.conform import conform, measured
+from pozzolan.data.matching.dates import timeline_of
 from pozzolan.data.matching.matches import find_column
 from pozzolan.data.matching.precedent import Precedent
+from pozzolan.data.mixes.batch_tests import ages_in_days
 from pozzolan.data.mixes.grouping import find_mixes
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import Column, Schema
@@ -27,7 +29,9 @@ def read_new_rows(
 ) -> NewRows:
     """`schema` is the earlier table's, perhaps with other headers for its columns."""
     (X, warnings), y = conform(table, schema, precedent), measured(table, schema)
-    known = ~np.isnan(y)
+    known, timeline = ~np.isnan(y), timeline_of(table, schema)
+    # Dates that are in doubt are asked about only where the model has a use for them.
+    dates = None if timeline.doubt and earlier.dates is None else timeline.cast_on(ages_in_days(schema, X))
     X, y = X[known], y[known].astype(earlier.y.dtype)
     labels = _mix_labels(table, schema)[known]
     both, blank = np.vstack([earlier.X, X]), np.full(len(earlier), "", dtype=object)
@@ -42,7 +46,15 @@ def read_new_rows(
         before, after = np.split(find_mixes(earlier.schema, both, codes, trust_labels=False), [len(earlier)])
         seen |= np.isin(mixes, mixes[is_known & np.isin(after, before)])
     origins = np.array([f"{table.name}:{row}" for row in table.values.index[known]], dtype=object)
-    data = Dataset(earlier.schema, X, y, mixes, np.full(len(y), "", dtype=object), origins)
+    data = Dataset(
+        earlier.schema,
+        X,
+        y,
+        mixes,
+        np.full(len(y), "", dtype=object),
+        origins,
+        None if dates is None else dates[known],
+    )
     return NewRows(data, seen, warnings[known])
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from typing import get_args
 
 from pozzolan.data.columns.headers import closest, squeeze, suggest
 from pozzolan.data.columns.units import UNITS, parse_unit
 from pozzolan.data.matching.stated_units import FRACTION
 from pozzolan.data.reading import Table
-from pozzolan.data.schema import Schema
+from pozzolan.data.schema import DateOrder, Schema
 from pozzolan.errors import PozzolanError
 from pozzolan.wording import either
 
@@ -16,9 +17,14 @@ Names = tuple[tuple[str, str | None], ...]
 
 @dataclass(frozen=True)
 class NamedTable(Table):
-    """`names` pairs a header with the model's column that it is, or with None if it is to be left aside."""
+    """`names` pairs a header with the model's column that it is, or with None if it is to be left aside.
+
+    `date` is the column with the date of casting.
+    """
 
     names: Names = ()
+    date: str | None = None
+    date_order: DateOrder | None = None
 
 
 def name_columns(
@@ -26,17 +32,23 @@ def name_columns(
     schema: Schema,
     columns: Mapping[str, str | None] | None = None,
     units: Mapping[str, str] | None = None,
+    date: str | None = None,
+    date_order: DateOrder | None = None,
 ) -> Table:
     """The table with the user's `columns` and `units`, both of which have its headers as keys."""
-    if not columns and not units:
+    if not (columns or units or date or date_order):
         return table
+    if date_order not in (None, *get_args(DateOrder)):
+        raise PozzolanError(f"`dates` must be {either(get_args(DateOrder))}, not {date_order!r}.")
     for unit in (units or {}).values():
         if unit != FRACTION and not parse_unit(unit or ""):
             raise PozzolanError(f"The unit {unit!r} is not one of {', '.join([*UNITS, FRACTION])}.")
     given = {_header(table, key): unit for key, unit in (units or {}).items()}
     names = tuple((_header(table, k), name and _column(schema, name)) for k, name in (columns or {}).items())
     parts = {field.name: getattr(table, field.name) for field in fields(Table)}
-    return replace(NamedTable(**parts), units=table.units | given, names=names)
+    return replace(
+        NamedTable(**parts), units=table.units | given, names=names, date=date, date_order=date_order
+    )
 
 
 def names_of(table: Table) -> Names:

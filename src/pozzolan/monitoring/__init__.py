@@ -1,0 +1,1 @@
+"""Watching a model against a plant's growing log of results."""
