@@ -11,6 +11,10 @@ def listed(items: Iterable[object], most: int = 5, joined_by: str = "and") -> st
     return f" {joined_by} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def counted(count: int, one: str, several: str) -> str:
+    return f"{count:,} {one if count == 1 else several}"
+
+
 def quoted(names: Iterable[str], most: int = 8) -> str:
     return listed(map(repr, names), most)
 

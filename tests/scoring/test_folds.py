@@ -6,12 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pozzolan.data.compiling.outliers import grubbs_outliers
+from pozzolan.data.schema import Target
 from pozzolan.errors import PozzolanError
 from pozzolan.recipe.sections import Validation
 from pozzolan.scoring.folds import Plan
 from pozzolan.scoring.planning import plan_folds, random_rows_like
 from pozzolan.scoring.splittings import BY_SOURCE
-from tests.simulated import concretes, graded
+from tests.simulated import SCHEMA, concretes, graded
+
+SLUMP = SCHEMA.replace(target=Target(name="Slump (mm)"))
+NO_ROLES = SCHEMA.replace(inputs=tuple(column.replace(role=None) for column in SCHEMA.inputs))
 
 VALIDATIONS = st.builds(
     Validation,
@@ -125,7 +129,8 @@ def test_a_plan_survives_its_file(tmp_path):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (concretes(9), "27 rows with a target are 9 distinct mixes"),
+        (replace(concretes(9), schema=SLUMP), "27 rows with a target are 9 distinct mixes.*Add 1 more"),
+        (replace(concretes(9), schema=NO_ROLES), "--role C=cement"),
         (replace(concretes(20), y=np.ones(60)), "is the same in every row"),
         (replace(graded(20), y=(np.arange(20) < 4).astype(int)), "class 'high' in 'Grade': 4"),
     ],

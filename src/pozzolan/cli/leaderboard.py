@@ -4,7 +4,7 @@ from typing import Any
 
 from pozzolan.cli.console import cell, show_table, span
 from pozzolan.evaluation.record import Evaluation
-from pozzolan.evaluation.sentences import about_leak, about_repeats
+from pozzolan.evaluation.sentences import about_leak, about_repeats, about_support
 from pozzolan.scoring.metrics import LABELS
 from pozzolan.scoring.splittings import SPLITTINGS
 
@@ -24,11 +24,14 @@ def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
         ]
         for entry in evaluation.leaderboard
     ]
-    rival = "(majority class)" if held_out.target.classes else "(the mean)"
+    rival = "(majority class)" if held_out.target.classes else f"({held_out.baseline_name})"
     rows.append([rival, None, None, evaluation.baseline[loss], "", *map(evaluation.baseline.get, others)])
     show_table([*headers, *(f"Test {LABELS[name]}" for name in others)], rows)
     shares = ", ".join(f"{share:.0%} {name}" for name, share in evaluation.weights.items())
-    print(f"\n* Chosen by cross-validation alone{f': {shares}' if len(evaluation.weights) > 1 else ''}.")
+    if evaluation.reliance:
+        print("\n* Fitted with fixed settings, since a search of so few mixes would choose by luck.")
+    else:
+        print(f"\n* Chosen by cross-validation alone{f': {shares}' if len(evaluation.weights) > 1 else ''}.")
     if evaluation.leaderboard[0].family != evaluation.winner:
         print(f"  The lead of {evaluation.leaderboard[0].family} is small enough to be luck.")
 
@@ -49,6 +52,8 @@ def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
             f"  The {evaluation.confidence_level:.0%} intervals held for {overall.covered:.0%} of the rows, "
             f"and are {cell(overall.width)}{unit} wide on average."
         )
+    for text in about_support(evaluation):
+        print(f"  {text}")
     for name, test in evaluation.stricter.items():
         print(sentence(SPLITTINGS[name].label, test.scores, test.intervals))
         if SPLITTINGS[name].is_leaky:

@@ -74,10 +74,13 @@ def choose_training_rows(fitter: Fitter, tables: dict[str, Dataset]) -> TrainedO
     }
     data = fitter.problem.data.take(partition.train)
     order = np.argsort(np.concatenate([held for _, held in partition.inner]))
+    real = fitter.selection.predicted
+    if not fitter.selection.searched:
+        real = np.concatenate([fitter.predictions(split)() for split in partition.inner])[order]
     changes: dict[TrainedOn, float] = {"real": 0}
     for trained_on, folds in pending.items():
         predicted = np.concatenate([wait() for wait in folds])[order]
-        difference = compare(data.y, predicted, fitter.selection.predicted, data.mixes)
+        difference = compare(data.y, predicted, real, data.mixes)
         if difference.clearly_better:
             changes[trained_on] = difference.value
     return min(changes, key=changes.__getitem__)

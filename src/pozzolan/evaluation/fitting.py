@@ -10,7 +10,6 @@ from pozzolan.data.dataset import Dataset
 from pozzolan.models.blend import blend
 from pozzolan.models.intervals import Residuals
 from pozzolan.models.member import Member
-from pozzolan.models.training import Training
 from pozzolan.scoring.folds import Partition, Split, deal, splits
 from pozzolan.search.problem import Problem
 from pozzolan.search.selection import Selection
@@ -26,12 +25,11 @@ class Fit:
     rows: np.ndarray
     extra: Dataset | None = None
     predicts: np.ndarray | None = None
+    borrows: bool = False
 
 
 def run_fit(problem: Problem, fit: Fit) -> Member | np.ndarray:
-    data = problem.data.take(fit.rows)
-    training = Training.prepare(data if fit.extra is None else data.join(fit.extra), problem.engineered)
-    member = problem.fit(fit.family, training, fit.settings)
+    member = problem.fit(fit.family, problem.training(fit.rows, fit.extra, fit.borrows), fit.settings)
     return member if fit.predicts is None else member.predict(fit.predicts)
 
 
@@ -52,16 +50,21 @@ class Fitter:
         futures = {}
         for name in names:
             candidate = self.selection.candidates[name]
-            fit = Fit(candidate.family, candidate.final_settings, rows, extra)
+            fit = Fit(candidate.family, candidate.final_settings, rows, extra, borrows=candidate.borrows)
             futures[name] = self.workers.submit(run_fit, self.problem, fit)
         return lambda: {name: future.result() for name, future in futures.items()}
 
-    def predictions(self, split: Split, extra: Dataset | None = None) -> Callable[[], np.ndarray]:
-        """The winner's answers for the held rows of a split, at the size that it was searched with."""
+    def predictions(
+        self, split: Split, extra: Dataset | None = None, is_final: bool = False
+    ) -> Callable[[], np.ndarray]:
+        """The winner's answers for the held rows of a split, at its final size or that of the search."""
         weights, futures = self.selection.weights(), []
         for name in weights:
             candidate = self.selection.candidates[name]
-            fit = Fit(candidate.family, candidate.settings, split[0], extra, self.problem.data.X[split[1]])
+            settings = candidate.final_settings if is_final else candidate.settings
+            fit = Fit(
+                candidate.family, settings, split[0], extra, self.problem.data.X[split[1]], candidate.borrows
+            )
             futures.append(self.workers.submit(run_fit, self.problem, fit))
         return lambda: blend([future.result() for future in futures], list(weights.values()))
 

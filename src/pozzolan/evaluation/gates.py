@@ -8,7 +8,7 @@ from pozzolan.evaluation.held_out import HeldOut
 from pozzolan.scoring.bootstrap import compare
 from pozzolan.scoring.metrics import loss, loss_label
 
-MIN_COMMON_MIXES = 5
+MIN_COMMON_MIXES = 5  # fewer cannot show that one model is better than another
 ROUNDING = 1e-6  # of the loss. The same fit on another processor differs by less.
 
 
@@ -27,6 +27,10 @@ class HeadToHead:
 
 
 def fails_against_baseline(new: HeldOut) -> str | None:
+    """A model of a few mixes passes unjudged: it rests on general knowledge, and has wide intervals."""
+    if (count := len(np.unique(new.mixes))) < MIN_COMMON_MIXES:
+        too_few = f"it was tested on too few mixes to be judged: {count}, where {MIN_COMMON_MIXES} are needed"
+        return None if new.rests_on_knowledge else too_few
     difference = compare(new.measured, new.predicted, new.baseline, new.mixes)
     if difference.clearly_better:
         return None

@@ -23,6 +23,7 @@ class HeldOut(Record):
     flagged: Array
     lower: Array | None = None
     upper: Array | None = None
+    rests_on_knowledge: bool = False
 
     @property
     def extent(self) -> str:
@@ -32,6 +33,8 @@ class HeldOut(Record):
 
     @property
     def baseline_name(self) -> str:
+        if self.rests_on_knowledge and len(np.unique(self.mixes)) == 1:  # no other mix gives a mean
+            return "what general knowledge expects"
         return "the share of each class" if self.target.classes else "the mean"
 
     def confusion(self) -> pd.DataFrame:

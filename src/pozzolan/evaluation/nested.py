@@ -8,20 +8,23 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.mixes import MIN_MIXES
+from pozzolan.evaluation.borrowing import judge_borrowing, predict_alone
 from pozzolan.evaluation.expansions import ALL_ROWS, choose_training_rows, real_rows
 from pozzolan.evaluation.fitting import Fitter
 from pozzolan.evaluation.held_out import HeldOut
 from pozzolan.evaluation.outer_fold import OuterFold, start_outer_fold
 from pozzolan.evaluation.record import Entry, Evaluation, stricter_test
+from pozzolan.evaluation.reliance import measure_reliance
 from pozzolan.evaluation.verdict import TrainedOn, reach_verdict
-from pozzolan.explain.importance import ranked
+from pozzolan.explain.importance import permutation_importance, ranked
 from pozzolan.models.blend import predictor
-from pozzolan.models.intervals import Residuals
+from pozzolan.models.intervals import Intervals, Residuals
 from pozzolan.models.member import Member
 from pozzolan.models.model import Model
 from pozzolan.scoring.bootstrap import score_intervals
 from pozzolan.scoring.coverage import Coverage, measure_coverage
-from pozzolan.scoring.folds import Plan, Split
+from pozzolan.scoring.folds import BY_MIX, Plan, Split
 from pozzolan.scoring.metrics import Scores, loss_among, score
 from pozzolan.search.problem import Problem
 from pozzolan.search.selection import Selection
@@ -69,10 +72,11 @@ def evaluate(
         for each in plan.tested
     ]
     testing_harder = {name: last.residuals(splits) for name, splits in stricter.items() if splits}
+    alone = None if problem.borrowed is None else predict_alone([fitters[each.name] for each in plan.tested])
     folds = [wait() for wait in testing]
     members = refitting() if has_all_rows else folds[-1].members
 
-    held_out = _pool(problem, folds)
+    held_out = _pool(problem, folds).replace(rests_on_knowledge=not selection.searched)
     test, distances = data.take(held_out.rows), np.concatenate([fold.distances for fold in folds])
     by_name = {
         name: np.concatenate([fold.by_name[name] for fold in folds])
@@ -83,8 +87,20 @@ def evaluate(
     if not has_all_rows and folds[-1].calibration:
         residuals = Residuals.pool([tested, folds[-1].calibration])
     served = {name: member for name, member in serving().items() if name in selection.weights()}
+
+    def with_intervals(model: Model, errors: Residuals) -> Model:
+        if selection.searched:
+            return model.calibrated(errors, confidence_level)
+        return model.with_own_intervals(confidence_level)
+
     model = Model.around(data.take(plan.usable), served, selection.weights())
-    model = replace(model, domain=problem.domain(plan.usable)).calibrated(residuals, confidence_level)
+    model = with_intervals(replace(model, domain=problem.domain(plan.usable)), residuals)
+    conformal = model.intervals if isinstance(model.intervals, Intervals) else None
+    importance = np.mean([fold.importance for fold in folds], axis=0)
+    if (
+        problem.plan.splitting == BY_MIX and data.mix_count < MIN_MIXES
+    ):  # shuffling within one mix does nothing
+        importance = permutation_importance(model.estimate, data)
     seen = data.take(plan.served.train)
     by_training_rows = {
         each: np.concatenate([fold.by_training_rows[each] for fold in folds])
@@ -103,16 +119,18 @@ def evaluate(
         held_out=held_out,
         confidence_level=confidence_level,
         coverage=_coverage(test, held_out),
-        stricter={name: stricter_test(wait(), model.intervals) for name, wait in testing_harder.items()},
-        importance=ranked(data.schema, np.mean([fold.importance for fold in folds], axis=0)),
+        stricter={name: stricter_test(wait(), conformal) for name, wait in testing_harder.items()},
+        importance=ranked(data.schema, importance),
         verdict=reach_verdict(test, by_training_rows, trained_on) if synthetic else None,
+        reliance=None if selection.searched else measure_reliance(data, held_out, confidence_level),
+        borrowing=judge_borrowing(last, held_out, alone()) if alone else None,
         seconds=time.perf_counter() - started,
     )
     rivals = replace(
         Model.around(seen, members, selection.weights()), domain=problem.domain(plan.served.train)
     )
     by_family = {
-        name: rivals.only(name).calibrated(replace(tested, predicted=predicted), confidence_level)
+        name: with_intervals(rivals.only(name), replace(tested, predicted=predicted))
         for name, predicted in by_name.items()
         if name in members
     }
@@ -121,7 +139,7 @@ def evaluate(
 
 def _pool(problem: Problem, folds: Sequence[OuterFold]) -> HeldOut:
     data, rows = problem.data, np.concatenate([fold.rows for fold in folds])
-    bounds = [fold.intervals.around(fold.predicted, fold.distances) for fold in folds if fold.intervals]
+    bounds = [fold.bounds for fold in folds if fold.bounds]
     lower, upper = np.concatenate(bounds, axis=1) if bounds else (None, None)
     return HeldOut(
         target=data.schema.target,

@@ -13,7 +13,9 @@ from pozzolan.evaluation.verdict import WITH_SYNTHETIC, TrainedOn
 from pozzolan.explain.importance import permutation_importance
 from pozzolan.models.blend import predictor
 from pozzolan.models.intervals import Intervals, Residuals
+from pozzolan.models.knowledge_alone import as_expected
 from pozzolan.models.member import Member
+from pozzolan.models.model import Model
 from pozzolan.scoring.metrics import baseline
 from pozzolan.search.selection import BLEND
 
@@ -33,7 +35,7 @@ class OuterFold:
     faults: dict[str, dict[str, float]]
     importance: np.ndarray
     calibration: Residuals | None
-    intervals: Intervals | None
+    bounds: tuple[np.ndarray, np.ndarray] | None
 
 
 def start_outer_fold(
@@ -47,7 +49,7 @@ def start_outer_fold(
         for each in (WITH_SYNTHETIC if synthetic else ())
     }
     pending["real"] = fitter.members(selection.candidates, partition.train)
-    calibrating = None if classes else fitter.calibration()
+    calibrating = fitter.calibration() if selection.searched and not classes else None
 
     def wait() -> OuterFold:
         members = pending["real"]()
@@ -57,19 +59,25 @@ def start_outer_fold(
         domain = fitter.problem.domain(partition.train)
         distances, _ = domain.nearest(test.X)
         calibration = calibrating() if calibrating else None
+        predicted, bounds = by_training_rows[trained_on], None
+        if calibration:
+            bounds = Intervals.fit(calibration, domain.spacing, confidence_level).around(predicted, distances)
+        elif not classes:
+            model = Model(train, pending[trained_on](), selection.weights(), domain, None)
+            bounds = model.with_own_intervals(confidence_level).bounds(test.X, test.sources)
         return OuterFold(
             rows=partition.test,
             members=members,
-            predicted=by_training_rows[trained_on],
+            predicted=predicted,
             by_name={name: predict(test.X) for name, predict in rivals.items()},
             by_training_rows=by_training_rows,
-            baseline=baseline(train.y, classes, len(test)),
+            baseline=baseline(train.y, classes, len(test)) if len(train) else as_expected(test).y,
             distances=distances,
             flagged=domain.warn(data.schema, test.X, distances) != "",
             faults={name: physical_faults(predict, test) for name, predict in rivals.items()},
             importance=permutation_importance(winners[trained_on], test),
             calibration=calibration,
-            intervals=Intervals.fit(calibration, domain.spacing, confidence_level) if calibration else None,
+            bounds=bounds,
         )
 
     return wait

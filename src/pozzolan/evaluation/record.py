@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from pozzolan.evaluation.borrowing import Borrowing
 from pozzolan.evaluation.held_out import HeldOut
+from pozzolan.evaluation.reliance import Reliance
 from pozzolan.evaluation.verdict import Verdict
 from pozzolan.models.intervals import Intervals, Residuals
 from pozzolan.record import Record
@@ -13,6 +15,7 @@ from pozzolan.scoring.bootstrap import score_intervals
 from pozzolan.scoring.coverage import Coverage, share_within
 from pozzolan.scoring.metrics import Scores, score
 from pozzolan.scoring.splittings import BY_BATCH, SPLITTINGS
+from pozzolan.wording import counted
 
 
 class Entry(Record):
@@ -63,12 +66,15 @@ class Evaluation(Record):
     seconds: float
     tested_on: str | None = None
     repeats: tuple[Scores, ...] = ()
+    reliance: Reliance | None = None
+    borrowing: Borrowing | None = None
 
     def subject(self, protocol: str) -> str:
         """What `test` is the error for, such as "63 unseen mixes". `protocol` is the recipe's."""
         splitting = SPLITTINGS[self.tested_on or protocol]
         are_designs = splitting.keeps_mixes_whole and BY_BATCH.name in self.stricter
-        return f"{len(set(self.held_out.mixes)):,} {splitting.label}{' (new designs)' * are_designs}"
+        groups = counted(len(set(self.held_out.mixes)), "unseen mix", splitting.label)
+        return groups + " (new designs)" * are_designs
 
     @property
     def spread(self) -> dict[str, tuple[float, float]]:
@@ -98,6 +104,7 @@ class Evaluation(Record):
                 "test_coverage": self.coverage[0].covered,
                 "test_interval_width": self.coverage[0].width,
             }
+        if "obj" in entry.train and "obj" in self.test:
             tested = len(self.held_out.rows) / max(1, len(self.repeats))
             terms = entry.train["obj"], self.test["obj"]
             metrics["obj"] = float(np.average(terms, weights=(self.training_rows, tested)))

@@ -18,6 +18,12 @@ def about_repeats(evaluation: Evaluation) -> str:
     )
 
 
+def about_support(evaluation: Evaluation) -> list[str]:
+    """What the model owes to general knowledge and to other tables."""
+    parts = evaluation.reliance, evaluation.borrowing
+    return [each.sentence(evaluation.held_out.target.unit) for each in parts if each]
+
+
 def about_leak(leaky: float, unseen: float) -> str:
     """Explains the gap between the loss on random rows and that on unseen mixes."""
     cause = (

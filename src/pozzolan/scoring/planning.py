@@ -6,12 +6,15 @@ import numpy as np
 
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.mixes import FOLDS, MIN_MIXES
+from pozzolan.data.schema import Role
 from pozzolan.errors import PozzolanError
+from pozzolan.models.knowledge_alone import knowledge_applies
 from pozzolan.recipe.sections import Validation
 from pozzolan.scoring.folds import (
     BY_MIX,
     FEWEST_OF_A_CLASS,
     FINAL,
+    HELD_OUT,
     Partition,
     Plan,
     Split,
@@ -32,6 +35,8 @@ def plan_folds(
     The first repeat goes by the hashes of the mixes, and later ones by the seed.
     """
     validation, groups = validation or Validation(), splitting.groups(data, seed)
+    if splitting == BY_MIX and data.mix_count < MIN_MIXES and knowledge_applies(data):
+        return _leave_one_mix_out(data)
     _require_enough(data, groups, splitting.units)
     held_out = {}
     for repeat in range(1, validation.repeats + 1):
@@ -50,12 +55,21 @@ def plan_folds(
 
 def random_rows_like(plan: Plan, data: Dataset, seed: int) -> list[Split]:
     """Splits of random rows, of the same sizes as the plan's first few outer folds."""
+    if data.mix_count in (1, len(data)):  # there is no other mix to train on, or a row is a mix
+        return []
     rng, order = np.random.default_rng(seed), np.arange(len(data))
     classes = data.y if data.schema.target.classes else np.zeros(len(data))
     for each in np.unique(classes):
         order[classes == each] = rng.permutation(order[classes == each])
     shuffled = (Partition(each.name, each.places[order]) for each in plan.tested[:FOLDS])
     return [(each.train, each.test) for each in shuffled]
+
+
+def _leave_one_mix_out(data: Dataset) -> Plan:
+    """Each mix is predicted from all the others, in the outer folds and in the inner ones."""
+    mixes, places = np.unique(data.mixes, return_inverse=True)
+    outer = (Partition(f"fold-{i + 1}", np.where(places == i, HELD_OUT, places)) for i in range(len(mixes)))
+    return Plan((*outer, Partition(FINAL, places)))
 
 
 def _outer_folds(
@@ -106,12 +120,22 @@ def _require_enough_left(train: Dataset, groups: np.ndarray, validation: Validat
             )
 
 
+def _what_to_do(data: Dataset, missing: int) -> str:
+    more = f"Add {missing} more, or name a published table of the same property as a second file."
+    if data.schema.target.is_strength and not data.schema.positions(Role.CEMENT):
+        return (
+            f"{more} If these are Portland concretes, one mix is enough once the columns are known: "
+            "name them, as in --role C=cement --role W=water."
+        )
+    return f"{more} Only a Portland concrete's compressive strength can be predicted from fewer."
+
+
 def _require_enough(data: Dataset, groups: np.ndarray, units: str) -> None:
     target, count = data.schema.target, len(np.unique(groups))
     if count < MIN_MIXES:
         raise PozzolanError(
             f"Too few {units}: the {len(data)} rows with a target are {count} distinct {units}, "
-            f"and scoring on unseen ones needs at least {MIN_MIXES}."
+            f"and scoring on unseen ones needs at least {MIN_MIXES}. {_what_to_do(data, MIN_MIXES - count)}"
         )
     if np.ptp(data.y) == 0:
         raise PozzolanError(f"'{target.name}' is the same in every row, so there is nothing to learn.")

@@ -23,13 +23,14 @@ LEAD_NEEDED = 1.05
 
 
 class Candidate(Record):
-    """A study's best trial."""
+    """A study's best trial. If it `borrows`, it is fitted on the borrowed rows too."""
 
     family: str
     trials: int
     number: int
     settings: dict[str, Any]
     loss_by_size: dict[int, float]
+    borrows: bool = False
 
     @property
     def final_settings(self) -> dict[str, Any]:
@@ -38,7 +39,10 @@ class Candidate(Record):
 
 
 class Selection(Record):
-    """What one partition's search chose. `cv` and `folds` score every candidate, and the blend of them."""
+    """What one partition's search chose. `cv` and `folds` score every candidate, and the blend of them.
+
+    If nothing was `searched`, all partitions have the same fixed candidate, and the last one's scores.
+    """
 
     partition: str
     candidates: dict[str, Candidate]
@@ -47,6 +51,7 @@ class Selection(Record):
     folds: dict[str, list[Scores]]
     winner: str
     predicted: Array
+    searched: bool = True
 
     def weights(self, name: str | None = None) -> dict[str, float]:
         """The candidates that make up a row of the leaderboard, by default the winner's."""

@@ -17,6 +17,7 @@ from pozzolan.record import Record
 from pozzolan.search.archive import Archive, StoredArchive
 from pozzolan.search.budget import Budget
 from pozzolan.search.cross_validation import cross_validate
+from pozzolan.search.few_mixes import UNSEARCHED, skips_search
 from pozzolan.search.problem import Problem
 from pozzolan.search.selection import Selection, select
 from pozzolan.search.source import DIGEST_AT_IMPORT, source_digest
@@ -43,6 +44,8 @@ class Tuning(Record):
 
 
 def create_studies(problem: Problem, search: Search) -> list[Study]:
+    if skips_search(problem.data, problem.plan.splitting, search):
+        return [Study(problem.plan.served.name, UNSEARCHED, search.sampler, problem.seed, 1)]
     classifies = bool(problem.data.schema.target.classes)
     kinds = [(family, False) for family in choose_families(search.families, classifies)]
     kinds += [(family, True) for family in choose_families(search.pareto, classifies) if search.pareto]
@@ -113,7 +116,12 @@ def tune(
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             study, number = running.pop(future)
             finished.append(study.tell(number, _outcome(future)))
-    selections = tuple(_select(problem, each.name, studies, workers) for each in problem.plan.partitions)
+    names = [each.name for each in problem.plan.partitions]
+    if studies[0].family is UNSEARCHED:
+        fixed = _select(problem, names[-1], studies, workers).replace(searched=False)
+        selections = tuple(fixed.replace(partition=name) for name in names)
+    else:
+        selections = tuple(_select(problem, name, studies, workers) for name in names)
     trials = tuple(
         without_predictions(trial)
         for study in studies

@@ -52,9 +52,11 @@ class Ingredients(Record):
             if column.role == Role.WATER_BINDER:
                 columns["water_binder"].append((i, 0.01 if np.nanmedian(X[:, i]) > 5 else 1.0))
             elif own == "%" and (unit != "%" or column.role == Role.FIBRE):
-                columns[f"{_material(column)}_share"].append((i, 0.01))
+                columns[f"{material_of(column)}_share"].append((i, 0.01))
             elif convertible(own, unit):
-                columns[_material(column)].append((i, convert(1.0, own, "kg/m3") if per_cubic_metre else 1.0))
+                columns[material_of(column)].append(
+                    (i, convert(1.0, own, "kg/m3") if per_cubic_metre else 1.0)
+                )
             elif column.role in BINDERS:
                 return None  # the binder cannot be added up
         found = cls(
@@ -121,7 +123,8 @@ def age_functions(days: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(days)), 1 - np.sqrt(DAYS / days), days / (days + DAYS) - 0.5])
 
 
-def _material(column: Column) -> str:
+def material_of(column: Column) -> str:
+    """The column's role, or the kind within it that the prior tells apart, such as "metakaolin"."""
     meaning, role = read_header(column.name, column.unit), str(column.role)
     if role.endswith("aggregate") and meaning.has("recycled"):
         return f"recycled_{role}"
