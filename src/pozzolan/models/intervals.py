@@ -30,7 +30,10 @@ class Residuals:
 
 
 class Intervals(Record):
-    """`scores` are the quantiles, from 0 to 1, of the errors over their expected spread."""
+    """`scores` are the quantiles, from 0 to 1, of the errors over their expected spread.
+
+    No interval reaches above `ceiling`.
+    """
 
     confidence_level: float
     spacing: float
@@ -38,9 +41,12 @@ class Intervals(Record):
     powers: Array
     scores: Array
     mixes: int
+    ceiling: float = math.inf
 
     @classmethod
-    def fit(cls, residuals: Residuals, spacing: float, confidence_level: float) -> Self:
+    def fit(
+        cls, residuals: Residuals, spacing: float, confidence_level: float, ceiling: float = math.inf
+    ) -> Self:
         errors = np.abs(residuals.measured - residuals.predicted)
         mixes = len(np.unique(residuals.mixes))
         # Only a quantity that cannot be negative has a size for its scatter to grow with.
@@ -62,6 +68,7 @@ class Intervals(Record):
             powers=powers,
             scores=scores,
             mixes=mixes,
+            ceiling=ceiling,
         )
 
     @property
@@ -80,7 +87,8 @@ class Intervals(Record):
         level = self.confidence_level * (self.mixes + 1) / self.mixes
         score = np.interp(level, np.linspace(0, 1, len(self.scores)), self.scores)
         half = score * np.exp(_log_factors(predicted, distances, self.spacing, self.typical) @ self.powers)
-        return np.maximum(predicted - half, 0 if self.typical else -np.inf), predicted + half
+        lower = np.maximum(predicted - half, 0 if self.typical else -np.inf)
+        return lower, np.minimum(predicted + half, self.ceiling)
 
 
 class OwnIntervals(Record):

@@ -22,6 +22,7 @@ from pozzolan.data.reading import Table, from_frame
 from pozzolan.data.schema import Schema
 from pozzolan.models.blend import predictor
 from pozzolan.models.domain import Domain
+from pozzolan.models.further import beside, with_every_column
 from pozzolan.models.gaussian_process import GaussianProcess
 from pozzolan.models.intervals import Intervals, OwnIntervals, Residuals
 from pozzolan.models.member import Member
@@ -33,7 +34,8 @@ CHUNK_ROWS = 8192
 class Model:
     """A weighted mean of `members`, with the real rows that it learned from. Classes have no `intervals`.
 
-    `formulas` say which inputs followed from others in those rows.
+    `formulas` say which inputs followed from others in those rows. `further` are the models of the other
+    targets that were trained with this one. Only `predict` and `notes` speak for them too.
     """
 
     data: Dataset
@@ -42,6 +44,7 @@ class Model:
     domain: Domain
     intervals: Intervals | OwnIntervals | None
     formulas: tuple[Formula, ...] = ()
+    further: tuple["Model", ...] = ()
 
     @classmethod
     def around(cls, data: Dataset, members: dict[str, Member], weights: dict[str, float]) -> Self:
@@ -51,7 +54,8 @@ class Model:
     def calibrated(self, residuals: Residuals | None, confidence_level: float) -> Self:
         if residuals is None or self.schema.target.classes:
             return self
-        return replace(self, intervals=Intervals.fit(residuals, self.domain.spacing, confidence_level))
+        intervals = Intervals.fit(residuals, self.domain.spacing, confidence_level, self.ceiling)
+        return replace(self, intervals=intervals)
 
     def with_own_intervals(self, confidence_level: float) -> Self:
         """With intervals from the Gaussian process's own variance, which need no held-out errors."""
@@ -65,6 +69,17 @@ class Model:
     @property
     def schema(self) -> Schema:
         return self.data.schema
+
+    @property
+    def properties(self) -> tuple["Model", ...]:
+        """A model of each target alone."""
+        return (replace(self, further=()), *self.further) if self.further else (self,)
+
+    @property
+    def ceiling(self) -> float:
+        """The greatest value that it can predict, such as the height of the slump cone."""
+        scale = next(iter(self.members.values())).wrapping.scale
+        return scale.ceiling if scale else np.inf
 
     @property
     def process(self) -> GaussianProcess | None:
@@ -86,16 +101,18 @@ class Model:
         Columns are found by name or by meaning, and their units are converted. Where a header does not
         tell, `columns` maps it to the model's column, or to None to leave it aside, and `units` to its unit.
         A frame with a column of results for each age is answered at each, with the age beside the answer.
+        Each further target adds the same columns under its name, such as `Slump lower`, but shares `warning`.
         """
         given = from_frame(mixes) if isinstance(mixes, pd.DataFrame) else mixes
-        given = name_columns(given, self.schema, columns, units)
-        table = lengthen(given, self.schema)
-        X, warnings = conform(table, self.schema, self.precedent)
-        answers = self.answer(X)
-        answers["warning"] = np.array([text.strip() for text in warnings + answers["warning"]], dtype=object)
+        given = self.name_columns(given, columns, units)
+        table = self.lengthen(given)
+        answers = self._answer_table(table)
+        for other in self.further:
+            answers = beside(answers, other.schema.target.name, other._answer_table(table))
         index = table.values.index
         if table is not given:
-            added = [name for name in table.values if name not in (*given.values, self.schema.target.name)]
+            targets = [each.schema.target.name for each in (self, *self.further)]
+            added = [name for name in table.values if name not in (*given.values, *targets)]
             answers = {name: table.values[name].to_numpy() for name in added} | answers
         if isinstance(mixes, pd.DataFrame):
             index = mixes.index if table is given else mixes.index[index - 1]
@@ -104,7 +121,28 @@ class Model:
 
     def notes(self, table: Table) -> tuple[str, ...]:
         """Each match that is not by name, each conversion, and the columns of the table that are not used."""
-        return match_inputs(table, self.schema, self.precedent.derived).notes
+        layouts = (match_inputs(table, each.schema, each.precedent.derived) for each in (self, *self.further))
+        return tuple(dict.fromkeys(note for layout in layouts for note in layout.notes))
+
+    def name_columns(
+        self, table: Table, columns: Mapping[str, str | None] | None, units: Mapping[str, str] | None
+    ) -> Table:
+        """The table with what the user says of its columns, which may be those of any of the targets."""
+        others = [each.schema for each in self.further]
+        schema = with_every_column(self.schema, others) if others and columns else self.schema
+        return name_columns(table, schema, columns, units)
+
+    def lengthen(self, table: Table, only_results: bool = False) -> Table:
+        """The table with a row for each age, if it has a column for each age of any of the targets."""
+        for each in (self, *self.further):
+            table = lengthen(table, each.schema, only_results)
+        return table
+
+    def _answer_table(self, table: Table) -> dict[str, np.ndarray]:
+        X, warnings = conform(table, self.schema, self.precedent)
+        answers = self.answer(X)
+        answers["warning"] = np.array([text.strip() for text in warnings + answers["warning"]], dtype=object)
+        return answers
 
     def answer(self, X: np.ndarray, sources: np.ndarray | None = None) -> dict[str, np.ndarray]:
         """The columns of `predict`, for inputs that are already a matrix in the schema's order."""
@@ -134,7 +172,7 @@ class Model:
             parts.append(
                 predictor(self.members, self.weights, None if sources is None else sources[rows])(X[rows])
             )
-        return np.concatenate(parts)
+        return np.minimum(np.concatenate(parts), self.ceiling)  # which a mean can pass by rounding
 
     def bounds(self, X: np.ndarray, sources: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The lower and the upper end of each row's interval."""

@@ -4,10 +4,12 @@ model.json      the format version, weights, domain, intervals, library versions
 schema.json     the columns
 table.parquet   the training rows
 members/NAME/   each learner with its preprocessing
+property-2/     the model of a second target, in the same form, and so on
 """
 
 import json
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +19,7 @@ from pozzolan.data.dataset import Dataset
 from pozzolan.errors import PozzolanError
 from pozzolan.models.domain import Domain
 from pozzolan.models.families import load_member
+from pozzolan.models.further import further_folder, further_folders
 from pozzolan.models.intervals import Intervals, OwnIntervals
 from pozzolan.models.model import Model
 from pozzolan.models.requirements import ALWAYS_NEEDED, pip_command, requirements, versions
@@ -53,11 +56,16 @@ def save_model(model: Model, folder: Path) -> None:
     model.data.save(folder)
     for name, member in model.members.items():
         member.save(folder / "members" / name)
+    for number, further in enumerate(model.further, 2):
+        save_model(further, further_folder(folder, number))
 
 
 def served_requirements(folder: Path) -> list[str]:
     """The requirements of the model in this folder, on any platform."""
-    return requirements(json.loads((folder / "model.json").read_bytes())["libraries"])
+    libraries: dict[str, str] = {}
+    for each in (folder, *further_folders(folder)):
+        libraries |= json.loads((each / "model.json").read_bytes())["libraries"]
+    return requirements(libraries)
 
 
 def load_model(folder: Path) -> Model:
@@ -81,4 +89,4 @@ def load_model(folder: Path) -> Model:
         command = pip_command(manifest.libraries)
         advice = f"Install the libraries that saved it: {command}" if command else "Its files are damaged."
         raise PozzolanError(f"This model cannot be used here: {error}. {advice}") from error
-    return model
+    return replace(model, further=tuple(map(load_model, further_folders(folder))))

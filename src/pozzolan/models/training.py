@@ -10,6 +10,7 @@ from pozzolan.data.dataset import Dataset
 from pozzolan.data.schema import Role
 from pozzolan.models.features import Features
 from pozzolan.models.knowledge.terms import Ingredients
+from pozzolan.models.possible import ceiling_of
 from pozzolan.models.scale import Scale
 
 CLEAR_LOSS = 0.15  # about three times the scatter between two tests of one concrete
@@ -34,7 +35,7 @@ class Training:
     @classmethod
     def prepare(cls, data: Dataset, engineered: bool = True) -> Self:
         features = Features.fit(data.schema, data.X, engineered)
-        scale = None if data.schema.target.classes else Scale.fit(data.y, engineered)
+        scale = None if data.schema.target.classes else Scale.fit(data.y, engineered, ceiling_of(data))
         z = scale.forward(data.y) if scale else data.y
         rising = features.column_of(data.schema.age) if engineered and gains_with_age(data) else None
         return cls(data, features, scale, features.transform(data.X), z, rising)
