@@ -138,7 +138,9 @@ def test_classes_with_synthetic_rows_get_a_verdict_and_serve_labels(tmp_path, mo
         (["good.csv", "--name", "a/b"], "'name'"),
         (["good.csv", "--jobs", 0], "jobs must be at least 1"),
         (["text.csv"], "'abc'"),
-        (["few.csv"], "Too few mixes"),
+        (["few.csv", "--ignore", MIXES.columns[0]], "Too few mixes"),
+        (["good.csv", "--with", "good.csv", "absent.csv"], "absent.csv"),
+        (["good.csv", "--test-size", 30], "test_size"),
         (["bad.yaml"], "unknown key 'serch'. Did you mean 'search'?"),
     ],
 )

@@ -14,7 +14,8 @@ from pozzolan.errors import PozzolanError
 from pozzolan.recipe import Recipe, build_recipe, name_after, read_recipe
 from pozzolan.settings import given
 
-Data: TypeAlias = str | os.PathLike | Sequence[str | os.PathLike] | pd.DataFrame
+Files: TypeAlias = str | os.PathLike | Sequence[str | os.PathLike]
+Data: TypeAlias = Files | pd.DataFrame
 
 
 def inspect(data: Data, *, save: str | os.PathLike | None = None, **decisions: Any) -> Inspection:
@@ -32,6 +33,10 @@ def inspect(data: Data, *, save: str | os.PathLike | None = None, **decisions: A
     return compiled.inspection
 
 
+def file_names(files: Files) -> list[str]:
+    return [os.fspath(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
+
+
 def read_data(data: Data, options: Mapping[str, Any]) -> tuple[Recipe, Compiled]:
     """`options` have a recipe's shape and override it. Those that are None were not given."""
     options = {
@@ -40,7 +45,7 @@ def read_data(data: Data, options: Mapping[str, Any]) -> tuple[Recipe, Compiled]
     if isinstance(data, pd.DataFrame):
         recipe = build_recipe({"name": "model", "data": {"files": ()}}, options)
         return recipe, compile_tables([from_frame(data)], recipe.data)
-    files = [os.fspath(file) for file in ([data] if isinstance(data, str | os.PathLike) else data)]
+    files = file_names(data)
     if len(files) == 1 and files[0].lower().endswith((".yaml", ".yml")):
         recipe = read_recipe(Path(files[0]), Path("params.yaml"), options)
     else:

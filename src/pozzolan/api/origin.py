@@ -85,7 +85,8 @@ def _places(made: Provenance) -> dict[str, str]:
 def _recipe(recipe: Recipe, files: list[str], tunings: list[Tuning]) -> dict:
     """Spelled out in full, since defaults change. It promotes nothing, as the registry may be a team's."""
     values = recipe.model_dump(mode="json", exclude={"registry", "paper"})
-    values["data"]["files"] = files
+    own = len(files) - len(recipe.data.borrow)
+    values["data"] |= {"files": files[:own], "borrow": files[own:]}
     if recipe.search.seconds or recipe.search.replay:  # the clock decided which trials ran
         most = 1 + max(trial.number for tuning in tunings for trial in tuning.trials)
         values["search"] |= {"budget": None, "trials": most, "replay": SEARCH}

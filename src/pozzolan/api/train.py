@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from pozzolan.api.inspect import Data, read_data
+from pozzolan.api.inspect import Data, file_names, read_data
 from pozzolan.data.columns.doubts import Doubt
 from pozzolan.data.compiling import Compiled
 from pozzolan.data.reading import from_frame
@@ -49,6 +49,7 @@ class Trained:
 def train(
     data: Data,
     *,
+    borrow: Data | None = None,
     name: str | None = None,
     budget: float | None = None,
     trials: int | None = None,
@@ -70,6 +71,7 @@ def train(
 ) -> Trained:
     """Tunes, tests, explains and registers a model of `data`: files, a recipe's file or a DataFrame.
 
+    `borrow` is other files or a DataFrame, whose rows train and never test.
     `decisions` are keys of a recipe's `data` section, such as `target`, `ignore` and `source`.
     `folds` are the inner folds, and `test_size` is the share of mixes held out, in each of `repeats` splits.
     `scheduler` is the address of a Dask cluster that does the fitting, in place of local `jobs`.
@@ -86,7 +88,11 @@ def train(
     recipe, compiled = read_data(data, options)
     with plain_faults(), closing(open_workers(jobs, scheduler)) as workers, scratch() as folder:
         if isinstance(data, pd.DataFrame):
-            compiled = replace(compiled, paths=(_keep_frame(data, folder),))
+            compiled = replace(compiled, paths=(_keep_frame(data, folder / "table.parquet"),))
+        if isinstance(borrow, pd.DataFrame):
+            borrow = _keep_frame(borrow, folder / "borrowed.parquet")
+        if borrow is not None:
+            recipe = recipe.replace(data=recipe.data.replace(borrow=tuple(file_names(borrow))))
         trained = run_stages(recipe, compiled, Workspace(workspace), workers, listener or Listener())
     if not listener:  # a caller with a listener shows them its own way
         for doubt in trained.doubts:
@@ -117,9 +123,9 @@ def run_stages(
         )
 
 
-def _keep_frame(frame: pd.DataFrame, folder: Path) -> Path:
+def _keep_frame(frame: pd.DataFrame, path: Path) -> Path:
     """A DataFrame as a raw file that is read the same way. Parquet takes only one type in a column."""
-    table, path = from_frame(frame), folder / "table.parquet"
+    table = from_frame(frame)
     cells = table.cells().infer_objects()
     worded = [name for name in cells if cells[name].dtype != float]
     cells.assign(**{name: table.text[name] for name in worded}).to_parquet(path, index=False)

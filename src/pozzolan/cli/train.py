@@ -1,20 +1,35 @@
 """`pozzolan train`."""
 
 import json
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Context, Option, Typer
+from typer.core import TyperCommand
 
 from pozzolan.cli import options as o
 
 app = Typer()
 
 
-@app.command()
+class _TakesSeveralWith(TyperCommand):
+    """Gives `--with` every file that follows it. Click would give it one, and test on the rest."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words: list[str] = []
+        for word in args:
+            follows_one = words[-2:-1] == ["--with"] or "".join(words[-1:]).startswith("--with=")
+            words += ["--with", word] if follows_one and not word.startswith("-") else [word]
+        return super().parse_args(ctx, words)
+
+
+@app.command(cls=_TakesSeveralWith)
 def train(
     context: Context,
     files: o.Files,
     target: o.Target = None,
+    borrow: Annotated[
+        list[str] | None, Option("--with", metavar="OTHER...", help="Tables that train and never test.")
+    ] = None,
     name: Annotated[str | None, Option(help="The model's name.  [default: the file's]")] = None,
     budget: Annotated[
         float | None, Option(help="Seconds for all searching and fitting.  [default: 60]")

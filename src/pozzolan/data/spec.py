@@ -18,7 +18,10 @@ class Filter(Record):
 
 
 class DataSpec(Record):
+    """`borrow` are other tables, which train and never test. The decisions are about `files` alone."""
+
     files: tuple[str, ...]
+    borrow: tuple[str, ...] = ()
     sheet: str | None = None
     decimal: DecimalMark | None = None
     dates: DateOrder | None = None

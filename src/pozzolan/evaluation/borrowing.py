@@ -1,5 +1,6 @@
 """Whether borrowed rows help on the user's own mixes: chosen on inner folds, and measured on outer ones."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -49,12 +50,15 @@ def choose_borrowing(problem: Problem, tuning: Tuning, workers: Workers) -> Tuni
     """Lets each candidate borrow unless that raises its error on its own partition's inner folds."""
     if problem.borrowed is None:
         return tuning
+    started = time.perf_counter()
     pending = [
         (each, {name: _helps(Fitter(problem, workers, each), name) for name in each.candidates})
         for each in tuning.selections
     ]
     selections = (_borrowing(each, {name: wait() for name, wait in helps.items()}) for each, helps in pending)
-    return tuning.replace(selections=tuple(selections))
+    return tuning.replace(
+        selections=tuple(selections), seconds=tuning.seconds + time.perf_counter() - started
+    )
 
 
 def predict_alone(fitters: Sequence[Fitter]) -> Callable[[], np.ndarray]:

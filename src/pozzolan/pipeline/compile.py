@@ -1,17 +1,27 @@
 """Stage 1: raw files to one table, with its schema, audit and folds."""
 
 import shutil
+from collections.abc import Iterator
 
+from pozzolan.data.catalogue import locate_file
 from pozzolan.data.compiling import Compiled
 from pozzolan.data.compiling.inspection import in_brief
 from pozzolan.data.compiling.outliers import grubbs_outliers
+from pozzolan.data.dataset import Dataset
+from pozzolan.data.mixes import MIN_MIXES
 from pozzolan.data.synthesis import require_sdv
+from pozzolan.evaluation.other_tables import read_other_tables
 from pozzolan.formats.csv import save_csv
 from pozzolan.models.families import choose_families
 from pozzolan.pipeline.job import Job
-from pozzolan.pipeline.results import Folds
+from pozzolan.pipeline.results import BORROWED, Folds
+from pozzolan.recipe import Recipe
+from pozzolan.recipe.sections import Validation
+from pozzolan.scoring.folds import Plan
 from pozzolan.scoring.planning import plan_folds
 from pozzolan.scoring.splittings import choose_splitting
+from pozzolan.search.few_mixes import MIXES_FOR_A_SEARCH, other_families, skips_search
+from pozzolan.wording import listed
 
 
 def compile_stage(job: Job, compiled: Compiled) -> None:
@@ -27,16 +37,39 @@ def compile_stage(job: Job, compiled: Compiled) -> None:
     plan = plan_folds(data, recipe.seed, recipe.validation, splitting)
     if recipe.validation.drop_outliers and not classifies:
         plan = plan.without(data.y, grubbs_outliers)
+    borrowed, notes = read_other_tables(data, recipe.data.borrow)
+    for note in (*notes, *_about_few_mixes(data, plan, recipe)):
+        job.listener.note(note)
 
     folder = job.results.fresh("compile")
     data.save(folder)
+    if borrowed:
+        borrowed.save(folder / BORROWED)
     plan.save(folder / "folds.csv")
     Folds(splitting=splitting.name).save(folder / "folds.json")
     compiled.inspection.save(folder / "audit.json")
     readable = data.to_frame().assign(_mix=data.mixes.astype(str), _origin=data.origins)
     save_csv(readable, folder / "table.csv")
-    for position, path in enumerate(compiled.paths):
+    paths = (*compiled.paths, *map(locate_file, recipe.data.borrow))
+    for position, path in enumerate(paths):
         # Two folders may each have a file of the same name.
-        copy = folder / "raw" / (f"{position + 1}-{path.name}" if len(compiled.paths) > 1 else path.name)
+        copy = folder / "raw" / (f"{position + 1}-{path.name}" if len(paths) > 1 else path.name)
         copy.parent.mkdir(exist_ok=True)
         shutil.copyfile(path, copy)
+
+
+def _about_few_mixes(data: Dataset, plan: Plan, recipe: Recipe) -> Iterator[str]:
+    """Says what a small table does to the search, and which of the user's settings it overrides."""
+    if not skips_search(data, plan.splitting, recipe.search):
+        return
+    yield f"With under {MIXES_FOR_A_SEARCH} mixes, the model starts from general knowledge and is not tuned."
+    validation, default = recipe.validation, Validation()
+    asked = {
+        "--families": other_families(recipe.search),
+        "--folds": validation.folds != default.folds,
+        "--test-size": validation.test_size,
+        "--repeats": validation.repeats != default.repeats,
+        "--synthetic": recipe.synthesis.rows,
+    }
+    if data.mix_count < MIN_MIXES and (unused := [option for option, given in asked.items() if given]):
+        yield f"Each mix is held out in turn. It takes {MIN_MIXES} mixes to use {listed(unused)}."

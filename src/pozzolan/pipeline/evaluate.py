@@ -44,7 +44,7 @@ def evaluate_stage(job: Job) -> None:
 
 def _stricter_splits(job: Job) -> dict[str, list[Split]]:
     data, plan, splits = job.results.data, job.results.plan, {}
-    if plan.splitting == BY_MIX and len(data) > data.mix_count:  # or else random rows are unseen mixes
+    if plan.splitting == BY_MIX:
         splits[BY_ROW.name] = random_rows_like(plan, data, job.recipe.seed)
     for splitting in further_splittings(data, plan.splitting):
         splits[splitting.name] = splitting.splits(data, job.recipe.seed)

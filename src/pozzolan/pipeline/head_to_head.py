@@ -35,8 +35,7 @@ def head_to_head(new: Results, production: Results) -> HeadToHead | None:
 
 
 def _problem(version: Results) -> Problem:
-    recipe = version.provenance.recipe
-    return Problem(version.data, version.plan, recipe.search.engineered, recipe.seed)
+    return version.problem(version.provenance.recipe)
 
 
 def _stored(new: Results, production: Results, paired: np.ndarray) -> dict[int, np.ndarray]:
@@ -62,6 +61,7 @@ def _refitted(new: Results, production: Results, paired: np.ndarray) -> dict[int
     data, groups = problem.data, problem.groups
     fitter, weights = Fitter(problem, InlineWorker(), selection), selection.weights()
     paired_back, found = pair_rows(data, new.data), dict[int, np.ndarray]()
+    fewest = FOLDS if selection.searched else 1
     for partition in new.plan.tested:
         rows = partition.test[paired[partition.test] != UNPAIRED]
         held = np.isin(paired_back, partition.test)
@@ -70,7 +70,7 @@ def _refitted(new: Results, production: Results, paired: np.ndarray) -> dict[int
         held |= (paired_back == UNPAIRED) & np.isin(groups, groups[held])
         train = production.plan.usable[~held[production.plan.usable]]
         has_every_class = not data.schema.target.classes or set(data.y[train]) == set(data.y)
-        if len(rows) and has_every_class and len(np.unique(groups[train])) >= FOLDS:
+        if len(rows) and has_every_class and len(np.unique(groups[train])) >= fewest:
             predict = predictor(fitter.members(weights, train)(), weights)
             found.update(zip(rows, predict(data.X[paired[rows]]), strict=True))
     return found

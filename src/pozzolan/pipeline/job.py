@@ -34,7 +34,7 @@ class Job:
 
     @cached_property
     def problem(self) -> Problem:
-        return Problem(self.results.data, self.results.plan, self.recipe.search.engineered, self.recipe.seed)
+        return self.results.problem(self.recipe)
 
     @cached_property
     def run(self) -> Run:

@@ -36,7 +36,7 @@ def prepare() -> None:
         fetch(STARTER, data)
     for recipe in recipes.values():
         outside = [recipe.paper.outside.file] if recipe.paper and recipe.paper.outside else []
-        for file in (*recipe.data.files, *outside):
+        for file in (*recipe.data.files, *recipe.data.borrow, *outside):
             locate_file(file)
     workspace = pipeline_workspace()
     workspace.create()

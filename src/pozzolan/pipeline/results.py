@@ -16,13 +16,16 @@ from pozzolan.recipe import Recipe
 from pozzolan.record import Record
 from pozzolan.scoring.folds import Plan
 from pozzolan.scoring.splittings import SPLITTINGS
+from pozzolan.search.problem import Problem
 from pozzolan.search.tuning import Tuning
 
 WINNER = "winner"
+BORROWED = "borrowed"
 EVIDENCE = (
     *((stage, "*.json") for stage in ("compile", "synthesize", "tune", "evaluate", "explain")),
     ("compile", "*.parquet"),
     ("compile", "folds.csv"),
+    ("compile", f"{BORROWED}/*"),
     ("synthesize", "all-rows/*"),
 )
 
@@ -109,6 +112,11 @@ class Results:
         path = self.of("compile") / "folds.json"  # which versions stored by 0.1.0 lack
         name = Folds.load(path).splitting if path.exists() else self.provenance.recipe.validation.protocol
         return Plan.load(path.with_suffix(".csv"), SPLITTINGS[name])
+
+    def problem(self, recipe: Recipe) -> Problem:
+        folder = self.of("compile") / BORROWED
+        borrowed = Dataset.load(folder) if folder.exists() else None
+        return Problem(self.data, self.plan, recipe.search.engineered, recipe.seed, borrowed)
 
     @cached_property
     def inspection(self) -> Inspection:

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pozzolan.data.catalogue import locate_file
 from pozzolan.data.compiling import compile_files
 from pozzolan.errors import PozzolanError
 from pozzolan.listener import Listener
@@ -25,7 +26,7 @@ from pozzolan.workers.local import InlineWorker
 
 def _compile(job: Job) -> None:
     compiled = compile_files(job.recipe.data, Path())
-    for path in compiled.paths:
+    for path in (*compiled.paths, *map(locate_file, job.recipe.data.borrow)):
         if not path.absolute().is_relative_to(Path("data").absolute()):
             raise PozzolanError(f"DVC would not see {path} change. Move it into data/, and name it there.")
     compile_stage(job, compiled)

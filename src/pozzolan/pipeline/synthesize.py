@@ -1,5 +1,6 @@
 """Stage 2: a synthetic expansion of every fold's training rows."""
 
+from pozzolan.data.mixes import MIN_MIXES
 from pozzolan.evaluation.expansions import ALL_ROWS, expand_folds, judge_expansion
 from pozzolan.pipeline.job import Job
 from pozzolan.pipeline.results import SynthesisReport
@@ -8,7 +9,7 @@ from pozzolan.pipeline.results import SynthesisReport
 def synthesize_stage(job: Job) -> None:
     folder = job.results.fresh("synthesize")
     report = SynthesisReport()
-    if job.recipe.synthesis.rows:
+    if job.recipe.synthesis.rows and len(set(job.problem.groups)) >= MIN_MIXES:
         job.listener.progress("Making synthetic rows")
         expansions = expand_folds(job.problem, job.recipe.synthesis, job.workers)
         for name, expansion in expansions.items():

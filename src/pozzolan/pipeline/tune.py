@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from pozzolan.evaluation.borrowing import choose_borrowing
 from pozzolan.formats.csv import save_csv
 from pozzolan.pipeline.job import Job
 from pozzolan.pipeline.provenance import provenance_of, tags_of
@@ -42,6 +43,7 @@ def tune_stage(job: Job) -> None:
 
         job.listener.progress("Tuning", 0)
         tuning = tune(problem, search, studies, job.workers, recipe.synthesis.rows, on_trial)
+        tuning = choose_borrowing(problem, tuning, job.workers)
         _save(job, tuning, log)
         log_selections(tuning, log)
         log.parent.log({"tuning_seconds": tuning.seconds, "tracking_cpu_seconds": sum(tracking)})
@@ -63,7 +65,7 @@ def log_inputs(job: Job, parent: Run) -> None:
 
 def log_selections(tuning: Tuning, log: SearchLog) -> None:
     """Gives each study's run the scores and settings of its best trial."""
-    for selection in tuning.selections:
+    for selection in tuning.selections if tuning.served.searched else [tuning.served]:
         for name, candidate in selection.candidates.items():
             log.studies[f"{selection.partition}/{name}"].log(
                 {f"cv_{metric}": value for metric, value in selection.cv[name].items()},

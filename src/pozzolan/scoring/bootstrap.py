@@ -1,12 +1,15 @@
 """How sure a score is. Whole mixes are resampled, because the rows of one mix err together."""
 
 import numpy as np
+from scipy.special import chdtri
 
+from pozzolan.data.mixes import MIN_MIXES
 from pozzolan.record import Record
-from pozzolan.scoring.metrics import loss, metrics_for
+from pozzolan.scoring.metrics import loss, metrics_for, score
 
 RESAMPLES = 1000
 TAILS = (0.025, 0.975)
+FEWEST_TO_RESAMPLE = 5
 
 
 class Difference(Record):
@@ -31,12 +34,21 @@ class Difference(Record):
 def score_intervals(
     y: np.ndarray, predicted: np.ndarray, mixes: np.ndarray
 ) -> dict[str, tuple[float, float]]:
-    """A 95% interval for every metric."""
+    """A 95% interval for every metric, or from a handful of mixes for the size of the errors alone."""
     weights = _resample(mixes)
     with np.errstate(all="ignore"):
         draws = {each.__name__: each(y, predicted, weights) for each in metrics_for(predicted)}
     finite = {name: values[np.isfinite(values)] for name, values in draws.items()}
-    return {name: tuple(np.quantile(values, TAILS)) for name, values in finite.items() if len(values)}
+    found = {name: tuple(np.quantile(values, TAILS)) for name, values in finite.items() if len(values)}
+    if (count := len(np.unique(mixes))) >= MIN_MIXES or predicted.ndim == 2:
+        return found
+    # Resampling cannot draw an error larger than the few that were seen. Normal errors give a wider interval.
+    scores, (least, most) = score(y, predicted), np.sqrt(count / chdtri(count, TAILS))
+    sizes = {
+        name: (min(found[name][0], least * scores[name]), max(found[name][1], most * scores[name]))
+        for name in ("rmse", "mae")
+    }
+    return sizes if count < FEWEST_TO_RESAMPLE else found | sizes
 
 
 def compare(y: np.ndarray, predicted: np.ndarray, rival: np.ndarray, mixes: np.ndarray) -> Difference:
