@@ -5,15 +5,9 @@ from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
 from sklearn.gaussian_process.kernels import Matern
 
+from pozzolan.models.gaussian_process.covariance import SERIES, Rows, covariance, variance
 from pozzolan.models.gaussian_process.kernels import TIP, level_off
-from pozzolan.models.gaussian_process.likelihood import (
-    MIN_NOISE,
-    SERIES,
-    Likelihood,
-    Rows,
-    covariance,
-    variance,
-)
+from pozzolan.models.gaussian_process.likelihood import MIN_NOISE, Likelihood
 
 
 def small_evidence(knots, sources=1):
@@ -54,13 +48,14 @@ def test_loss_and_forecasts_use_the_stated_covariance():
         each[rows.which] for each in (rows.points, likelihood.levels, likelihood.labels, rows.sources)
     )
     same = sources[:, None] == sources
-    kinship = np.where(same, 1, 0.5)
+    correlation = np.where(same, 1, 0.5)
     by_age = rows.shares @ Matern(hyper.age_length, nu=2.5)(knots[:, None]) @ rows.shares.T
     kernels = [
-        kinship * Matern(hyper.lengths[0], nu=2.5)(points),
-        kinship * np.exp(TIP - np.hypot(TIP, cdist(points / hyper.lengths[1], points / hyper.lengths[1]))),
-        kinship * (level_off(points) @ level_off(points).T / 3),
-        kinship,
+        correlation * Matern(hyper.lengths[0], nu=2.5)(points),
+        correlation
+        * np.exp(TIP - np.hypot(TIP, cdist(points / hyper.lengths[1], points / hyper.lengths[1]))),
+        correlation * (level_off(points) @ level_off(points).T / 3),
+        correlation,
         same,
         same * (levels @ levels.T / 3),
         labels[:, None] == labels,
@@ -69,7 +64,7 @@ def test_loss_and_forecasts_use_the_stated_covariance():
         kernel * (lasting + changing * by_age)
         for kernel, (lasting, changing) in zip(kernels, hyper.variances.T, strict=True)
     ]
-    known = kinship * (rows.basis @ np.diag([hyper.doubt, 1, 1, 1, 1]) @ rows.basis.T)
+    known = correlation * (rows.basis @ np.diag([hyper.doubt, 1, 1, 1, 1]) @ rows.basis.T)
     whole = sum(terms) + known + (hyper.noise + MIN_NOISE) * np.eye(30)
     expected = -multivariate_normal(cov=whole).logpdf(likelihood.z) - 15 * np.log(2 * np.pi)
     assert likelihood.loss(np.zeros(likelihood.size))[0] == pytest.approx(expected, rel=1e-6)

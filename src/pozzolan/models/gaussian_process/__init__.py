@@ -5,13 +5,13 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtri
 
+from pozzolan.models.gaussian_process.covariance import LINEAR, MEAN, ROUGH, SMOOTH, SOURCE, Hyperparameters
 from pozzolan.models.gaussian_process.evidence import Evidence
 from pozzolan.models.gaussian_process.kernels import BLOCK_CELLS, distance_blocks, level_off, rough, smooth
 from pozzolan.models.gaussian_process.levels import Warp
-from pozzolan.models.gaussian_process.likelihood import LINEAR, MEAN, ROUGH, SMOOTH, SOURCE, Hyperparameters
 from pozzolan.models.gaussian_process.posterior import Posterior
 from pozzolan.models.gaussian_process.series import series_weights
-from pozzolan.models.gaussian_process.space import Space
+from pozzolan.models.gaussian_process.space import UNNAMED, Space
 from pozzolan.record import Array, Record
 
 CHUNK_ROWS = 1024
@@ -36,9 +36,9 @@ class GaussianProcess(Record):
     by the wetter twins that keep strength from rising with water. `trends` has a curve for each level of
     each feature, and `series` one for each tested mix.
 
-    Each method takes the rows' `sources` by name. A name that is new has no effect of its own. Without
-    names, rows belong to the table's unnamed source, which is the user's own. If it has none, their source
-    is guessed from their values, and they are as uncertain as a new source's.
+    Each method takes the rows' `sources` by name. A name that is new has no effect of its own. A row with
+    no name belongs to the table's unnamed source, which is the user's own. If the table has none, the row's
+    source is guessed from its values, and it is as uncertain as a new source's.
     """
 
     space: Space
@@ -64,15 +64,14 @@ class GaussianProcess(Record):
 
     def mean(self, X: np.ndarray, sources: np.ndarray | None = None) -> np.ndarray:
         """The prediction on the process's own scale, on which errors are normal."""
-        is_guessed = sources is None and "" not in self.space.sources
-        return self.space.read(*self.curves(X, None if is_guessed else self._numbers(X, sources)))
+        return self.space.read(*self.curves(X, self._numbers(X, sources)))
 
     def deviation(self, X: np.ndarray, sources: np.ndarray | None = None) -> np.ndarray:
         """The standard deviation of a test of each new mix about `mean`."""
         numbers, parts = self._numbers(X, sources), []
         for start in range(0, len(X), CHUNK_ROWS):
             rows = self.space.rows(X[start : start + CHUNK_ROWS], numbers[start : start + CHUNK_ROWS])
-            variances = [posterior.forecast(rows).variance() for posterior in self._posteriors]
+            variances = [posterior.at(rows).variance() for posterior in self._posteriors]
             # The views' variances are log-normal, and their plain mean would be that of the widest few.
             parts.append(np.exp(np.log(variances).mean(axis=0)))
         return np.sqrt(np.concatenate(parts))
@@ -85,63 +84,61 @@ class GaussianProcess(Record):
         Time grows with the cube of the number of rows, which should be a few thousand at most.
         """
         rows = self.space.rows(X, self._numbers(X, sources))
-        forecasts = [posterior.forecast(rows) for posterior in self._posteriors]
-        turns = np.array_split(np.arange(count), len(forecasts))
-        draws = np.vstack([each.draw(len(turn), rng) for each, turn in zip(forecasts, turns, strict=True)])
+        predictives = [posterior.at(rows) for posterior in self._posteriors]
+        turns = np.array_split(np.arange(count), len(predictives))
+        draws = np.vstack([each.draw(len(turn), rng) for each, turn in zip(predictives, turns, strict=True)])
         return self.space.scale.back(draws + self.mean(X, sources))
 
-    def curves(self, X: np.ndarray, numbers: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    def curves(self, X: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row's curve over the knots, free of the rule on age, and its share in each knot."""
         points, shares = self.space.locate(X)
-        levels = self._evidence.levels
-        found = [
-            self._in_series(points[block], None if numbers is None else numbers[block])
-            for block in self._blocks(len(X))
-        ]
-        series, belonging = map(np.vstack, zip(*found, strict=True))
-        by_view = [
-            self._view_curves(view, anchors, levels.warp(points, view.warp), belonging)
-            for view, anchors in zip(self.views, self._warped_anchors, strict=True)
-        ]
-        weights = np.mean([view.hyper.kinship(belonging) @ view.coefficients for view in self.views], axis=0)
-        known = self.space.expected(X, weights)
-        return known + np.mean(by_view, axis=0) + levels.shares(points) @ self.trends + series, shares
+        firsts, mix_of_row = _distinct(
+            np.column_stack([points, numbers])
+        )  # one curve serves a mix's every age
+        points, numbers, levels = points[firsts], numbers[firsts], self._evidence.levels
+        found = [self._in_series(points[block], numbers[block]) for block in self._blocks(len(points))]
+        curves, in_source = map(np.vstack, zip(*found, strict=True))
+        curves += levels.shares(points) @ self.trends
+        coefficients = np.zeros((len(points), self.views[0].coefficients.shape[1]))
+        for view, (anchors, weights) in zip(self.views, self._prepared, strict=True):
+            warped = levels.warp(points, view.warp)
+            curves += self._view_curves(view, anchors, weights, warped, in_source) / len(self.views)
+            coefficients += view.hyper.between_sources(in_source) @ view.coefficients / len(self.views)
+        return curves[mix_of_row] + self.space.expected(X, coefficients[mix_of_row]), shares
 
-    def _in_series(self, points: np.ndarray, numbers: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    def _in_series(self, points: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The effect of each row's series, and its share in each source."""
-        tested = self._evidence.rows
-        allowed = True if numbers is None else numbers[:, None] == tested.sources
+        tested, every = self._evidence.rows, np.arange(len(self.space.sources))
+        unnamed, in_source = numbers == UNNAMED, (numbers[:, None] == every).astype(float)
+        allowed = (numbers[:, None] == tested.sources) | unnamed[:, None]
         weights = series_weights(points, tested.points, allowed)
-        every = np.arange(len(self.space.sources))
-        belonging = (
-            weights @ (tested.sources[:, None] == every) if numbers is None else numbers[:, None] == every
-        )
-        return weights @ self.series, belonging.astype(float)
+        in_source[unnamed] = weights[unnamed] @ (tested.sources[:, None] == every)
+        return weights @ self.series, in_source
 
     def _view_curves(
-        self, view: View, anchors: np.ndarray, points: np.ndarray, belonging: np.ndarray
+        self, view: View, anchors: np.ndarray, weights: np.ndarray, points: np.ndarray, in_source: np.ndarray
     ) -> np.ndarray:
-        hyper, by_age = view.hyper, view.hyper.by_age(self.space.ages.knots)
-        weights = [view.dual @ (lasting + changing * by_age) for lasting, changing in hyper.variances.T]
-        kinship, in_source = hyper.kinship(belonging), np.eye(belonging.shape[1])[self.anchor_sources].T
-        curves = kinship @ (in_source @ weights[MEAN]) + belonging @ (in_source @ weights[SOURCE])
+        """What one view's kernels add to each row's curve."""
+        correlation = view.hyper.between_sources(in_source)
+        by_source = np.arange(in_source.shape[1])[:, None] == self.anchor_sources
+        curves = correlation @ (by_source @ weights[MEAN]) + in_source @ (by_source @ weights[SOURCE])
         flat, flat_anchors = level_off(points), level_off(anchors) / points.shape[1]
-        is_at_home = (belonging == 1).all()  # as always with one source, where a third of the work is saved
-        if is_at_home:
+        if has_one_source := (in_source == 1).all():  # then every correlation is 1, which saves much work
             curves += flat @ (flat_anchors.T @ weights[LINEAR])
         blocks = self._blocks(len(points))
-        for term, kernel in ((SMOOTH, smooth), (ROUGH, rough)):
-            length = hyper.lengths[term]
-            for block, r in zip(
-                blocks, distance_blocks(points / length, anchors / length, blocks[0].stop), strict=True
-            ):
-                curves[block] += (
-                    kernel(r) if is_at_home else kernel(r) * kinship[block, self.anchor_sources]
-                ) @ weights[term]
-        for block in () if is_at_home else blocks:
-            curves[block] += (flat[block] @ flat_anchors.T * kinship[block, self.anchor_sources]) @ weights[
-                LINEAR
-            ]
+        # Single precision makes the kernels three times as fast, and errs by about 0.0001 MPa.
+        distances = (
+            distance_blocks(points / length, anchors / length, blocks[0].stop, np.float32)
+            for length in view.hyper.lengths
+        )
+        for block, r_smooth, r_rough in zip(blocks, *distances, strict=True):
+            kernels = {SMOOTH: smooth(r_smooth), ROUGH: rough(r_rough)}
+            if not has_one_source:
+                kernels[LINEAR] = flat[block] @ flat_anchors.T
+                factors = correlation[block][:, self.anchor_sources]
+                kernels = {term: kernel * factors for term, kernel in kernels.items()}
+            for term, kernel in kernels.items():
+                curves[block] += kernel @ weights[term]
         return curves
 
     def _blocks(self, count: int) -> list[slice]:
@@ -149,7 +146,9 @@ class GaussianProcess(Record):
         return [slice(start, start + size) for start in range(0, count, size)]
 
     def _numbers(self, X: np.ndarray, sources: np.ndarray | None) -> np.ndarray:
-        return self.space.number(np.full(len(X), "") if sources is None else sources)
+        if sources is None:
+            return np.full(len(X), self.space.sources.index("") if "" in self.space.sources else UNNAMED)
+        return self.space.number(sources)
 
     @cached_property
     def _evidence(self) -> Evidence:
@@ -160,5 +159,19 @@ class GaussianProcess(Record):
         return [Posterior(self._evidence, view.warp, view.hyper) for view in self.views]
 
     @cached_property
-    def _warped_anchors(self) -> list[np.ndarray]:
-        return [self._evidence.levels.warp(self.anchors, view.warp) for view in self.views]
+    def _prepared(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each view, its warped anchors, and each term's weight on them at each knot."""
+        prepared = []
+        for view in self.views:
+            by_age = view.hyper.by_age(self.space.ages.knots)
+            weights = [
+                view.dual @ (lasting + changing * by_age) for lasting, changing in view.hyper.variances.T
+            ]
+            prepared.append((self._evidence.levels.warp(self.anchors, view.warp), np.array(weights)))
+        return prepared
+
+
+def _distinct(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first of each distinct row, and which of those each row is. Comparing bytes is the quickest way."""
+    as_bytes = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
+    return np.unique(as_bytes, return_index=True, return_inverse=True)[1:]

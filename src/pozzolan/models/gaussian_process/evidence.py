@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from pozzolan.models.gaussian_process.covariance import Rows
 from pozzolan.models.gaussian_process.levels import Levels, Warp
-from pozzolan.models.gaussian_process.likelihood import Likelihood, Rows
+from pozzolan.models.gaussian_process.likelihood import Likelihood
 from pozzolan.models.gaussian_process.space import Space
 
 
@@ -19,17 +20,17 @@ class Evidence:
         self.residuals = z - self.rows.basis[:, 0]
         self.levels = Levels(self.rows.points)
 
-    def through(self, warp: Warp, rows: Rows) -> Rows:
+    def warped(self, warp: Warp, rows: Rows) -> Rows:
         return rows._replace(points=self.levels.warp(rows.points, warp))
 
     def likelihood(self, warp: Warp, part: np.ndarray | None = None) -> Likelihood:
-        """Of the rows in `part`, by default all."""
+        """The likelihood of the rows in `part`, by default all."""
         part = np.arange(len(self.labels)) if part is None else part
         rows = self.rows.take(part)
         at_levels = self.levels.shares(rows.points)
         used = np.unique(at_levels.indices)
         return Likelihood(
-            rows=self.through(warp, rows),
+            rows=self.warped(warp, rows),
             levels=at_levels[:, used].astype(np.float32).toarray(),
             owners=self.levels.owners[used],
             labels=self.labels[part][np.unique(rows.which, return_index=True)[1]],

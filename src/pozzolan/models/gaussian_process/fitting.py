@@ -1,15 +1,16 @@
 """Fitting the Gaussian process to a table of one mix or more."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.schema import Role
 from pozzolan.models.gaussian_process import GaussianProcess, View
+from pozzolan.models.gaussian_process.covariance import Rows
 from pozzolan.models.gaussian_process.evidence import Evidence
 from pozzolan.models.gaussian_process.levels import Warp
-from pozzolan.models.gaussian_process.likelihood import Rows
 from pozzolan.models.gaussian_process.posterior import Posterior
 from pozzolan.models.gaussian_process.series import smooth_trends
 from pozzolan.models.gaussian_process.space import Space
@@ -17,17 +18,25 @@ from pozzolan.models.gaussian_process.water import WaterRule
 from pozzolan.models.training import Training
 
 WARPS: tuple[Warp, ...] = ("none", "smooth_rank", "stretch_low", "stretch_high")
+# These bound the time, which grows with the cube of the rows. None was tuned for accuracy.
 TUNING_ROWS = 800
-ROWS_PER_MIX = 16
+ROWS_PER_MIX = 16  # taken from each mix before any gives more
+ROWS_FOR_ALL_VIEWS = 500  # a larger table gets two views, since four gain it under 1% for twice the time
 FEW_ROWS = 200  # up to here a second process for each view takes only milliseconds
 FEW_MIXES = 5  # beyond this, the draws that processes start from close in on the prior's median
 WATER_ROUNDS = 3
 
 
 def fit_process(
-    training: Training, seed: int, views: int = 4, steps: int = 6, rows: int = 2500
+    training: Training, seed: int, views: int | Literal["auto"] = "auto", steps: int = 6, rows: int = 2500
 ) -> GaussianProcess:
-    """Learns from at most `rows` rows, with hyperparameters chosen on at most TUNING_ROWS of them."""
+    """Learns from at most `rows` rows, with hyperparameters chosen on at most TUNING_ROWS of them.
+
+    It averages so many `views`, each with a warp of its own and `steps` of optimisation. Six steps did best
+    on the tables of docs/benchmarks.md.
+    """
+    if views == "auto":
+        views = len(WARPS) if len(training.data) <= ROWS_FOR_ALL_VIEWS else 2
     rng = np.random.default_rng(seed)
     chosen = _whole_mixes(training.data, rows, rng)
     data, space = training.data.take(chosen), Space.fit(training, chosen)
@@ -50,15 +59,16 @@ def fit_process(
 def _tune(
     evidence: Evidence, data: Dataset, views: int, steps: int, rng: np.random.Generator
 ) -> Iterator[Posterior]:
-    """Few mixes cannot settle the hyperparameters, so a small table gets two processes for each view.
+    """Chooses each view's hyperparameters.
 
-    They start from opposite draws of the prior, and so their average stands for the posterior's.
+    Few mixes cannot settle them, so a small table gets two processes for each view. Those start from opposite
+    draws of the prior, and their average stands in for an average over the posterior.
     """
     spread = np.sqrt(min(1, FEW_MIXES / data.mix_count))
     for warp in WARPS[:views]:
         tuning = evidence.likelihood(warp, _whole_mixes(data, TUNING_ROWS, rng))
         for start in tuning.draw_pair(spread, rng) if len(data) <= FEW_ROWS else np.zeros((1, tuning.size)):
-            yield Posterior(evidence, warp, tuning.climb(steps, start))
+            yield Posterior(evidence, warp, tuning.optimise(steps, start))
 
 
 def _assemble(

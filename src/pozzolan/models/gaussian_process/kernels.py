@@ -1,20 +1,24 @@
-"""Distances between mixes, and the kernels that turn them into likeness."""
+"""Distances between mixes, and the kernels that turn them into correlations."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 BLOCK_CELLS = 2**15  # kernels are computed in blocks that stay in the processor's cache
-TIP = 0.02  # length scales, or about a quarter of a standard deviation
-REACH = 6  # standard deviations
+# Both are judgements, which were not tuned.
+TIP = 0.02  # the width of the rough kernel's rounding, in length scales: a quarter of a standard deviation
+REACH = 6  # the standard deviations at which the linear term levels off
 
 
-def distance_blocks(A: np.ndarray, B: np.ndarray, rows: int) -> Iterator[np.ndarray]:
-    """The distances from the rows of A, so many at a time, to those of B."""
+def distance_blocks(A: np.ndarray, B: np.ndarray, rows: int, dtype: type = float) -> Iterator[np.ndarray]:
+    """The distances from the rows of A, so many at a time, to those of B.
+
+    Their squares are differences of large numbers, so those have double precision whatever the `dtype`.
+    """
     left = np.column_stack([A, (A * A).sum(axis=1), np.ones(len(A))])
     right = np.vstack([-2 * B.T, np.ones(len(B)), (B * B).sum(axis=1)])
     for start in range(0, len(A), rows):
-        squares = left[start : start + rows] @ right
+        squares = (left[start : start + rows] @ right).astype(dtype, copy=False)
         yield np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
@@ -29,7 +33,7 @@ def smooth_slope(r: np.ndarray) -> np.ndarray:
 
 
 def rough(r: np.ndarray) -> np.ndarray:
-    """Matérn 1/2 with its tip rounded, which would else be a cusp at every tested mix."""
+    """Matérn 1/2 with its tip rounded, so that a prediction has no cusp at each tested mix."""
     return np.exp(TIP - np.sqrt(r * r + TIP**2))
 
 
@@ -43,5 +47,5 @@ def distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
 
 
 def level_off(points: np.ndarray) -> np.ndarray:
-    """A slope that is followed to a typing error, or to quite another concrete, gives absurd answers."""
+    """Bounds the points smoothly, so that a typing error does not give an absurd answer."""
     return REACH * np.tanh(points / REACH)

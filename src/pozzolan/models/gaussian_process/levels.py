@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.ndimage import gaussian_filter1d
 
-LEVELS = 300
+LEVELS = 300  # fine enough to tell apart amounts that differ by 1 kg in a range of 300
 RANK_BLUR = 15  # levels, or 5% of the tested range: a sweep shows no kink at a tested value
 
 Warp = Literal["none", "rank", "stretch_low", "stretch_high", "smooth_rank"]

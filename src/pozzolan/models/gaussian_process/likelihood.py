@@ -1,29 +1,47 @@
-"""A Gaussian process's covariance, and the choice of its hyperparameters by marginal likelihood.
+"""Choosing a Gaussian process's hyperparameters by marginal likelihood.
 
-Every term is a kernel between mixes times a kernel between ages, so that kernels and their gradients are
-computed for distinct mixes rather than for rows. The terms, in order:
+With K the rows' covariance (covariance.py) and z their results, the loss is the negative log likelihood
 
-    smooth    Matérn 5/2 with a length scale per feature
-    rough     a rounded Matérn 1/2, with length scales of its own
-    linear
-    mean      the curve that all mixes have in common
-    source    an effect of each source
-    series    an effect of each feature's very value, which the mixes of one series have in common
-    own       a random effect for each mix
+    L = z' K⁻¹ z / 2 + log |K| / 2
 
-Each has one variance that lasts through all ages and one that changes with age. To these are added the
-coefficients of general knowledge. Two sources have only a share of the first four terms, and of those
-coefficients, in common.
+Since d(K⁻¹) = -K⁻¹ dK K⁻¹ and d log |K| = trace(K⁻¹ dK), any change in K changes it by
+
+    dL = sum(W * dK),   where W = (K⁻¹ - a a') / 2 and a = K⁻¹ z
+
+So one inverse gives the whole gradient. Each hyperparameter is searched as its logarithm, which makes dK:
+
+    for a variance            its own term of K
+    for the noise             the noise, on the diagonal
+    for the length l of x     the term's variance times slope(r) ((x[i] - x[j]) / l)², where r is the
+                              scaled distance and slope(r) = -(dk/dr) / r. With s = x / l and
+                              H = W * variance * slope, dL is the sum of H[i, j] (s[i] - s[j])², which is
+                              2 (H.sum(1) @ s² - s @ H @ s)
+    for the length of age     the same, with the kernel between ages
+    for `common`              which is searched as its logit: (1 - common) times the part of K that lies
+                              between different sources
+
+The kernels between mixes are the same for all rows of a mix, so W is first summed over each pair of mixes:
+once as it is, for the lasting variances, and once times the kernel between ages, for the changing ones.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
 from scipy.special import expit
 
+from pozzolan.models.gaussian_process.covariance import (
+    LINEAR,
+    MEAN,
+    OWN,
+    ROUGH,
+    SERIES,
+    SMOOTH,
+    SOURCE,
+    Hyperparameters,
+    Rows,
+)
 from pozzolan.models.gaussian_process.kernels import (
     distances,
     level_off,
@@ -32,85 +50,20 @@ from pozzolan.models.gaussian_process.kernels import (
     smooth,
     smooth_slope,
 )
-from pozzolan.record import Array, Record
 
-SMOOTH, ROUGH, LINEAR, MEAN, SOURCE, SERIES, OWN = range(7)
-
-# Medians of the log-normal priors, for a standardised target and features. They were chosen on the panel.
+# The logs of the medians of log-normal priors, for a standardised target and features. They are round figures
+# that were chosen by trial on the four tables of docs/benchmarks.md, as were the spreads and Adam's settings.
+# The first row has each term's lasting variance, and the second its variance that changes with age.
 LOG_VARIANCES = np.array(
     [[-0.5, -1.5, -1.0, -1.0, -1.5, -3.0, -3.5], [-2.0, -3.0, -2.5, -1.0, -3.5, -4.5, -5.0]]
 )
 LOG_NOISE = -2.7
 LOG_LENGTH = 1.0
-LOG_DOUBT = -3.8  # a laboratory's concretes follow the usual curves to within about 15%
-VARIANCE_SPREAD = 1.5
-SHARING_SPREAD = 2.0
-MIN_NOISE = 1e-5
+LOG_DOUBT = -3.8  # a judgement: a laboratory's concretes follow the usual curves to within about 15%
+VARIANCE_SPREAD = 1.5  # of the log of each variance
+SHARING_SPREAD = 2.0  # of the log of each feature's part in the series term
 LEARNING_RATE = 0.4
-
-
-class Hyperparameters(Record):
-    """`knowledge` scales the covariance of the coefficients, and `doubt` is the variance of a factor on the
-    whole of their mean. `common` is the share that two sources have in common."""
-
-    variances: Array
-    noise: float
-    age_length: float
-    knowledge: float
-    doubt: float
-    common: float
-    lengths: Array
-    sharing: Array
-
-    def by_age(self, knots: np.ndarray) -> np.ndarray:
-        return smooth(np.abs(knots[:, None] - knots) / self.age_length)
-
-    def basis_variances(self, width: int) -> np.ndarray:
-        return np.r_[self.doubt, np.full(width - 1, self.knowledge)]
-
-    def kinship(self, same_source: np.ndarray) -> np.ndarray:
-        return self.common + (1 - self.common) * same_source
-
-
-class Rows(NamedTuple):
-    """Row `i` is mix `which[i]`, and has `shares[i]` in the knots of age.
-
-    `points` are the mixes' features, and `sources` their sources' numbers. The first column of `basis` is
-    what general knowledge expects of each row, and the others are how a laboratory may depart from that.
-    """
-
-    points: np.ndarray
-    sources: np.ndarray
-    which: np.ndarray
-    shares: np.ndarray
-    basis: np.ndarray
-
-    def take(self, rows: np.ndarray) -> "Rows":
-        kept, which = np.unique(self.which[rows], return_inverse=True)
-        return Rows(self.points[kept], self.sources[kept], which, self.shares[rows], self.basis[rows])
-
-
-def covariance(hyper: Hyperparameters, knots: np.ndarray, A: Rows, B: Rows) -> np.ndarray:
-    """Between two sets of rows, without the effects of series and of single mixes, and without noise."""
-    same = A.sources[:, None] == B.sources
-    kinship = hyper.kinship(same)
-    r = [distances(A.points / length, B.points / length) for length in hyper.lengths]
-    linear = level_off(A.points) @ level_off(B.points).T / A.points.shape[1]
-    kernels = np.array([kinship * smooth(r[0]), kinship * rough(r[1]), kinship * linear, kinship, same])
-    by_mix = np.tensordot(hyper.variances[:, :SERIES], kernels, axes=1)
-    lasting, changing = by_mix.take(A.which, 1).take(B.which, 2)
-    known = (A.basis * hyper.basis_variances(A.basis.shape[1])) @ B.basis.T
-    by_age = A.shares @ hyper.by_age(knots) @ B.shares.T
-    return lasting + changing * by_age + known * kinship[np.ix_(A.which, B.which)]
-
-
-def variance(hyper: Hyperparameters, knots: np.ndarray, rows: Rows) -> np.ndarray:
-    """The diagonal of `covariance`."""
-    kernels = np.ones((SERIES, len(rows.which)))
-    kernels[LINEAR] = (level_off(rows.points) ** 2).mean(axis=1)[rows.which]
-    lasting, changing = hyper.variances[:, :SERIES] @ kernels
-    by_age = ((rows.shares @ hyper.by_age(knots)) * rows.shares).sum(axis=1)
-    return lasting + changing * by_age + rows.basis**2 @ hyper.basis_variances(rows.basis.shape[1])
+MIN_NOISE = 1e-5  # keeps the covariance invertible
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,15 +87,15 @@ class Likelihood:
         return LOG_VARIANCES.size + 5 + 3 * self.rows.points.shape[1]
 
     def draw_pair(self, spread: float, rng: np.random.Generator) -> np.ndarray:
-        """Two opposite draws of the deviations. Each variance keeps its mean, or intervals would widen."""
+        """Draws two opposite sets of deviations, shifted so that no variance grows on average."""
         logs = np.zeros(self.size)
         logs[: LOG_VARIANCES.size + 2], logs[LOG_VARIANCES.size + 2] = VARIANCE_SPREAD, 1
         logs[-self.rows.points.shape[1] :] = SHARING_SPREAD
         draw = spread * rng.standard_normal(self.size)
         return np.array([draw, -draw]) - logs * spread**2 / 2
 
-    def climb(self, steps: int, start: np.ndarray) -> Hyperparameters:
-        """A few steps of Adam, under a prior centred on `start`. Stop early: the maximum overfits."""
+    def optimise(self, steps: int, start: np.ndarray) -> Hyperparameters:
+        """Takes a few steps of Adam, under a prior centred on `start`. More steps would overfit."""
         moved, mean, square = np.zeros((3, self.size))
         for step in range(1, steps + 1):
             gradient = self.loss(start + moved)[1] + moved
@@ -177,8 +130,8 @@ class Likelihood:
         alpha = linalg.cho_solve((factor, True), self.z, check_finite=False)
         value = self.z @ alpha / 2 + np.log(factor.diagonal()).sum()
 
-        # The loss changes by the sum of W times the change in covariance. Only one triangle is filled,
-        # and each sum over it is made symmetric once it is small.
+        # W is derived at the top of this file. Only one triangle is filled, at twice its value, and each sum
+        # over it is made symmetric once it is small.
         W = linalg.lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
         W = linalg.blas.dsyr(-1, alpha, a=W, lower=True, overwrite_a=True).T
         W[np.diag_indices_from(W)] /= 2
@@ -189,9 +142,9 @@ class Likelihood:
         variances = hyper.variances * np.tensordot(sums, kernels, axes=((1, 2), (1, 2)))
         r_age = np.abs(self.knots[:, None] - self.knots) / hyper.age_length
         age = np.vdot(rows.shares.T @ changing @ rows.shares, smooth_slope(r_age) * r_age**2)
-        kinship, lengths = hyper.kinship(self._same_source), []
+        correlation, lengths = hyper.between_sources(self._same_source), []
         for term, slope in ((SMOOTH, smooth_slope(r_smooth)), (ROUGH, rough_slope(r_rough))):
-            H = np.tensordot(hyper.variances[:, term], sums, axes=1) * slope * kinship
+            H = np.tensordot(hyper.variances[:, term], sums, axes=1) * slope * correlation
             scaled = rows.points / hyper.lengths[term]
             lengths.append(2 * (H.sum(axis=1) @ scaled**2 - (scaled * (H @ scaled)).sum(axis=0)))
         H = np.tensordot(hyper.variances[:, SERIES], sums, axes=1) * self._same_source
@@ -223,7 +176,7 @@ class Likelihood:
             self._linear,
             1,
         )
-        kernels[:SOURCE] *= hyper.kinship(self._same_source)
+        kernels[:SOURCE] *= hyper.between_sources(self._same_source)
         kernels[SOURCE], kernels[SERIES] = self._same_source, self.series_kernel(hyper)
         kernels[OWN] = (self.labels[:, None] == self.labels) & self._same_source
         return kernels, r
@@ -243,7 +196,7 @@ class Likelihood:
         K += (
             known
             if self._same_source.all()
-            else known * hyper.kinship(self._same_source)[np.ix_(which, which)]
+            else known * hyper.between_sources(self._same_source)[np.ix_(which, which)]
         )
         K[np.diag_indices_from(K)] += hyper.noise + MIN_NOISE
         return [linalg.cholesky(K.T, lower=True, overwrite_a=True, check_finite=False), changing, by_age]

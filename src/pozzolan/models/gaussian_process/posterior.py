@@ -1,4 +1,4 @@
-"""What one Gaussian process believes once it has seen the table."""
+"""One Gaussian process's posterior, from which its variances and random draws come."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,9 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg
 
-from pozzolan.models.gaussian_process.evidence import Evidence
-from pozzolan.models.gaussian_process.levels import Warp
-from pozzolan.models.gaussian_process.likelihood import (
+from pozzolan.models.gaussian_process.covariance import (
     OWN,
     SERIES,
     Hyperparameters,
@@ -16,6 +14,8 @@ from pozzolan.models.gaussian_process.likelihood import (
     covariance,
     variance,
 )
+from pozzolan.models.gaussian_process.evidence import Evidence
+from pozzolan.models.gaussian_process.levels import Warp
 from pozzolan.models.gaussian_process.series import series_weights
 
 
@@ -34,8 +34,8 @@ class Posterior:
         """The inverse of the tested rows' covariance, times `values`."""
         return linalg.cho_solve((self.factor, True), values, check_finite=False)
 
-    def forecast(self, rows: Rows) -> "Forecast":
-        tested, seen = self.evidence.rows, self.evidence.through(self.warp, rows)
+    def at(self, rows: Rows) -> "Predictive":
+        tested, seen = self.evidence.rows, self.evidence.warped(self.warp, rows)
         weights = series_weights(rows.points, tested.points, rows.sources[:, None] == tested.sources)[
             rows.which
         ]
@@ -44,12 +44,12 @@ class Posterior:
             tested.shares @ self.series_by_age @ rows.shares.T
         )
         explained = linalg.solve_triangular(self.factor, between, lower=True, check_finite=False)
-        return Forecast(self, seen, weights, explained)
+        return Predictive(self, seen, weights, explained)
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast:
-    """New `rows`, with their `weights` on the series of the tested mixes.
+class Predictive:
+    """The predictive distribution of new `rows`, which have `weights` on the series of the tested mixes.
 
     `explained` is a root of the covariance that the table removes.
     """
@@ -60,7 +60,7 @@ class Forecast:
     explained: np.ndarray
 
     def variance(self) -> np.ndarray:
-        """Of a test of each row."""
+        """The variance of one test of each row."""
         view, shares = self.posterior, self.rows.shares
         series = (self.weights @ view.series_by_mix * self.weights).sum(axis=1)
         series *= (shares @ view.series_by_age * shares).sum(axis=1)

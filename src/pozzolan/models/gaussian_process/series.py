@@ -11,11 +11,11 @@ from scipy.ndimage import gaussian_filter1d
 
 from pozzolan.models.gaussian_process.levels import LEVELS
 
-# Chosen on the panel, where halving or doubling the first two moves the error by about 1%.
-SAME_VALUE = 0.03  # standard deviations
-SHARPNESS = 40
-STRANGER = 0.8  # a mix that differs from every tested one in more than this share of values is in no series
-# An effect that goes with a value may be the value's own or its series'. Half each did best on the panel.
+# Chosen on the tables of docs/benchmarks.md. Halving or doubling the first two moves the error by about 1%.
+SAME_VALUE = 0.03  # values this many standard deviations apart count as half the same
+SHARPNESS = 40  # how strongly the tested mixes with most values in common outweigh the rest
+UNSHARED_LIMIT = 0.8  # a mix that differs from each tested one in a larger share of values is in no series
+# An effect that goes with a value may be the value's own or its series'. Half each did best.
 TREND_SHARE = 0.5
 TREND_BLUR = 12  # levels, or 4% of a feature's tested range
 
@@ -50,5 +50,5 @@ def series_weights(points: np.ndarray, tested: np.ndarray, allowed: np.ndarray |
         step *= step
         step += 1
         shared += np.reciprocal(step, out=step)
-    odds = allowed * np.exp(SHARPNESS * (shared / len(left) - 1 + STRANGER), dtype=float)
+    odds = (allowed * np.exp(SHARPNESS * (shared / len(left) - 1 + UNSHARED_LIMIT))).astype(float)
     return odds / (1 + odds.sum(axis=1, keepdims=True))

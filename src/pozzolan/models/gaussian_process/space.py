@@ -9,21 +9,25 @@ from pozzolan.data.columns.units import convert, convertible
 from pozzolan.data.schema import Schema
 from pozzolan.models.curves import Ages, levelled
 from pozzolan.models.features import Features
-from pozzolan.models.gaussian_process.likelihood import Rows
+from pozzolan.models.gaussian_process.covariance import Rows
 from pozzolan.models.knowledge import Knowledge
 from pozzolan.models.knowledge.terms import DAYS
 from pozzolan.models.scale import Scale
 from pozzolan.models.training import Training
 from pozzolan.record import Array, Record
 
+NEW, UNNAMED = -1, -2  # in place of the number of a source that the table does not have
 USUAL_DAYS = np.array([1, 3, 7, 14, 28, 56, 90, 180, 365, 1825])
-KNOT_GAP = 0.25  # in log age. A usual age that is nearer to a tested one gets no knot.
-# Strengths in one laboratory's series spread by about a sixth, and that counts for as much as 20 mixes.
+KNOT_GAP = 0.25  # in log age, so 28%. A usual age that is nearer to a tested one gets no knot.
+# A few mixes say little of the target's spread, so it is averaged with a usual one. By judgement, strengths
+# in one laboratory's series spread by a sixth, and that counts for as much as 20 mixes.
 USUAL_SPREAD, SPREAD_MIXES = 0.17, 20
 
 
 class Space(Record):
-    """The features in `columns` vary between the tested mixes, and are standardised once more so that a mix
+    """Turns the user's inputs into the process's points, and its curves into predictions.
+
+    The features in `columns` vary between the tested mixes, and are standardised once more so that a mix
     tested at many ages counts once. `days` are the ages at the knots, of which `tested` is the range that the
     table covers. `sources` are the names of the table's sources.
     """
@@ -77,8 +81,9 @@ class Space(Record):
         return (F[:, self.columns] - self.centre) / self.spread, shares
 
     def number(self, sources: np.ndarray) -> np.ndarray:
-        """Each source's position, or -1 for a new one."""
-        return pd.Index(self.sources).get_indexer(sources)
+        """Each source's position, or else NEW or UNNAMED."""
+        numbers = pd.Index(self.sources).get_indexer(sources)
+        return np.where((numbers == NEW) & (sources == ""), UNNAMED, numbers)
 
     def rows(self, X: np.ndarray, sources: np.ndarray) -> Rows:
         """Rows of these inputs and numbered sources, with each distinct mix listed once."""

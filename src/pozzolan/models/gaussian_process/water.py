@@ -1,7 +1,8 @@
 """Keeps a Gaussian process from gaining strength from more water alone.
 
-Each tested row that gains gets a wetter twin, and a force that pulls the twin's strength below its own. The
-forces are those that bring all such rows into line with the least change to the fit.
+Each tested row that gains gets a twin with more water, and a constraint that the twin be the weaker. The
+constrained fit is the one nearest to the free fit, as the posterior measures distance. Its Lagrange
+multipliers, called forces here, are never negative, so non-negative least squares finds them.
 """
 
 import numpy as np
@@ -9,9 +10,10 @@ from scipy import linalg
 from scipy.optimize import nnls
 
 from pozzolan.models.gaussian_process import GaussianProcess
-from pozzolan.models.gaussian_process.likelihood import Rows, covariance
+from pozzolan.models.gaussian_process.covariance import Rows, covariance
 from pozzolan.models.gaussian_process.posterior import Posterior
 
+# All four are judgements. With them, under 1% of the UCI mixes gain from more water (docs/benchmarks.md).
 WETTER = 1.05
 LEAST_LOSS = 0.003  # of the root of strength. It is a tenth of what Abrams' law expects.
 CLEAR_GAIN = 3  # standard errors. A gain that the table shows so clearly is left alone.
@@ -19,7 +21,10 @@ ROWS_PER_ROUND = 100
 
 
 class WaterRule:
-    """`ruled` are the rows that have a twin so far. `water` are the positions of water and of w/b."""
+    """The constraints on one process.
+
+    `ruled` are the rows that have a twin so far. `water` are the positions of water and of w/b.
+    """
 
     def __init__(self, free: GaussianProcess, posteriors: list[Posterior], water: list[int]) -> None:
         self.space, self.sources, self.posteriors = free.space, free.sources, posteriors
@@ -45,7 +50,7 @@ class WaterRule:
         )
         pulls, covariances = [], []
         for view in self.posteriors:
-            seen, knots = view.evidence.through(view.warp, pairs), view.evidence.knots
+            seen, knots = view.evidence.warped(view.warp, pairs), view.evidence.knots
             between = _wet_less_dry(covariance(view.hyper, knots, view.rows, seen))
             before = _wet_less_dry(_wet_less_dry(covariance(view.hyper, knots, seen, seen)).T)
             pulls.append(view.solve(between))
@@ -60,7 +65,7 @@ class WaterRule:
         gains, forces = self.free_gains[self.ruled], np.zeros(len(C))
         doubtful = gains < CLEAR_GAIN * np.sqrt(C.diagonal().clip(0))
         if doubtful.any():
-            slack = (self.least_loss / 3) ** 2 * np.eye(doubtful.sum())  # rows that are alike must not fight
+            slack = (self.least_loss / 3) ** 2 * np.eye(doubtful.sum())  # or alike rows make C singular
             root = np.linalg.cholesky(C[np.ix_(doubtful, doubtful)] + slack)
             excess = gains[doubtful] + self.least_loss
             forces[doubtful] = nnls(root.T, linalg.solve_triangular(root, excess, lower=True))[0]
