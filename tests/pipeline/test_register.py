@@ -70,7 +70,9 @@ def test_an_experiment_takes_no_stage_and_is_not_served(folder, monkeypatch):
     train(folder, **PROMOTED)
     assert stages() == {1: "Staging", 2: "None"}
     assert Registry(Workspace()).find("m").number == 1
-    assert promote("m").number == 2
+    with pytest.raises(PozzolanError, match="from a DVC experiment"):
+        promote("m")
+    assert promote("m/2").number == 2
 
 
 def test_another_target_is_refused_before_the_search(folder):

@@ -9,6 +9,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from pozzolan.api.inspect import inspect
+from pozzolan.api.report import report
 from pozzolan.api.train import Trained, train
 from pozzolan.app.markup import NOTHING, bullets, paragraph, reporting, table
 from pozzolan.app.state import AppState, PageListener, reading_options
@@ -16,7 +17,6 @@ from pozzolan.data.compiling.inspection import Inspection
 from pozzolan.data.reading import read_table
 from pozzolan.data.schema import Role
 from pozzolan.errors import PozzolanError
-from pozzolan.pipeline.report import report
 from pozzolan.recipe import name_after
 from pozzolan.recipe.sections import DEFAULT_BUDGET
 from pozzolan.scoring.metrics import LABELS
@@ -78,7 +78,7 @@ def train_tab(state: AppState, chosen: gr.Dropdown) -> None:
             _table(file), name=name or None, budget=budget, workspace=root, listener=listener, **decisions
         )
         reference = f"{trained.name}/{trained.version}"
-        page = report(reference, state.workspace, state.new_folder(), listener)
+        page = report(reference, state.new_folder(), workspace=root, listener=listener)
         link = Markup('<p><a href="gradio_api/file={}" target="_blank">Open the report</a></p>')
         return {
             outcome: _summary(trained) + link.format(quote(str(page))),

@@ -29,6 +29,11 @@ def promote(
     registry = Registry(workspace)
     with workspace.lock("registry"):
         version = registry.find(name, "latest") if number is None else registry.find(f"{name}/{number}")
+        if version.is_experiment and name == version.name and number is None:
+            raise PozzolanError(
+                f"The newest version, {version.number}, is from a DVC experiment. "
+                f"Say which to promote, as in `pozzolan promote {name}/{version.number}`."
+            )
         if stage == "Staging":
             return move(registry, version, stage, {})
         if not (splitting := SPLITTINGS.get(version.tags.get("protocol", ""))) or splitting.is_leaky:
