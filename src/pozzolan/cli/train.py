@@ -62,6 +62,7 @@ def train(
     units: o.Units = None,
     sheet: o.Sheet = None,
     decimal: o.Decimal = None,
+    dates: o.Dates = None,
     jobs: o.Jobs = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster, in place of --jobs.")
