@@ -21,7 +21,7 @@ def test_values_add_up_to_the_prediction_whatever_the_files_order_and_units():
     table = explain_table(model, from_frame(mixes), Listener()).table
     values = table.filter(like="SHAP")
     assert list(values) == ["SHAP base", *(f"SHAP {name}" for name in model.schema.names)]
-    assert np.allclose(values.sum(axis=1), model.predict(mixes)["prediction"])
+    assert np.allclose(values.sum(axis=1), model.predict(mixes)["prediction"], 0, 0.00501)
     assert "Sand" in table["warning"][3]
 
 
@@ -31,7 +31,9 @@ def test_the_predicted_class_is_the_one_explained(classes):
     explained = explain_table(model, from_frame(model.data.to_frame()), Listener())
     assert set(explained.table["prediction"]) == set(classes)
     assert [row.label for row in explained.rows] == list(explained.table["prediction"])
-    assert np.allclose(explained.table.filter(like="SHAP").sum(axis=1), explained.table["probability"])
+    assert np.allclose(
+        explained.table.filter(like="SHAP").sum(axis=1), explained.table["probability"], 0, 6e-5
+    )
 
 
 @pytest.mark.parametrize("families", [("linear",), ("xgboost", "svm"), ("gaussian_process",)], ids="+".join)

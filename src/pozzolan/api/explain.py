@@ -19,6 +19,7 @@ from pozzolan.figures.shap_plots import shap_waterfall
 from pozzolan.figures.style import save_figure
 from pozzolan.listener import Listener
 from pozzolan.models.model import Model
+from pozzolan.models.rounding import decimals_for, rounded_terms
 
 if TYPE_CHECKING:
     import shap
@@ -45,8 +46,9 @@ def explain_table(model: Model, table: Table, listener: Listener) -> Explained:
         for i, answer in enumerate(predicted["prediction"][start : start + ROWS_AT_ONCE]):
             each = by_label[answer if classes else None]
             rows.append(each.replace(X=each.X[[i]], values=each.values[[i]]))
+    terms = np.array([np.append(each.base, each.values) for each in rows])
     values = pd.DataFrame(
-        [np.append(each.base, each.values) for each in rows],
+        rounded_terms(terms, decimals_for(model.data)),
         columns=["SHAP base", *(f"SHAP {name}" for name in model.schema.names)],
     )
     return Explained(pd.concat([predicted, values], axis=1), rows)

@@ -17,6 +17,7 @@ from pozzolan.evaluation.targets import describe_target
 from pozzolan.formats.csv import with_plain_numbers
 from pozzolan.listener import Listener
 from pozzolan.models.model import Model
+from pozzolan.models.rounding import rounded
 from pozzolan.models.storage import load_model
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.registry import MODEL, Registry, Version
@@ -94,9 +95,9 @@ def evaluate_table(
 
 
 def predict_table(model: Model, table: Table) -> pd.DataFrame:
-    """The table's cells as they were written, then the model's columns."""
+    """The table's cells as they were written, then the model's columns, rounded."""
     table = lengthen(table, model.schema)
-    answers = model.predict(table)
+    answers = rounded(model.predict(table), model)
     given = with_plain_numbers(table.text, table.values)
     given = given.rename(columns={name: f"{name} (given)" for name in answers})
     return pd.concat([given.reset_index(drop=True), answers.reset_index(drop=True)], axis=1)

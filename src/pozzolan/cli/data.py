@@ -35,12 +35,18 @@ def inspect(
     save: Annotated[
         Path | None, Option(metavar="RECIPE.yaml", help="Write what was inferred as a recipe.")
     ] = None,
+    output: o.TableFile = None,
+    force: o.Force = False,
     as_json: o.Json = False,
 ) -> None:
     """Show how a file is read, and its audit."""
     from pozzolan.api.inspect import inspect
+    from pozzolan.cli.files import save_rows
 
     found = inspect(files, save=save, **o.decisions(context))
+    columns = [each.model_dump(exclude={"categories"}) for each in found.inputs]
+    columns.append(found.target.model_dump(exclude={"classes", "specimen"}) | {"role": "target"})
+    save_rows(columns, output, force, never=[Path(file) for file in files])
     if as_json:
         print(found.model_dump_json(indent=1))
     else:

@@ -117,7 +117,7 @@ def design(
         seed=seed,
         listener=recorder,
     )
-    write_table(found.mixes, output, force=force)
+    write_table(found.rounded, output, force=force)
     sys.stdout.flush()
     if plot:
         write_output(plot, render(design_front(found), plot.suffix[1:], PLOT_DPI), force)

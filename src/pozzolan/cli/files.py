@@ -1,7 +1,9 @@
 """Reading the user's table, and writing the answer as CSV."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -22,15 +24,28 @@ def read_and_report(file: Path, sheet: str | None, decimal: DecimalMark | None) 
     return table
 
 
+def save_rows(
+    rows: list[dict[str, Any]], output: Path | None, force: bool, never: Sequence[Path] = ()
+) -> None:
+    """Saves a table that the command also shows, if a file was named. Numbers keep six figures."""
+    if output:
+        frame = pd.DataFrame(rows).map(lambda cell: float(f"{cell:.6g}") if isinstance(cell, float) else cell)
+        write_table(frame, output, next((each for each in never if _is_same(each, output)), None), force)
+
+
 def write_table(
     frame: pd.DataFrame, output: Path | None, never: Path | None = None, force: bool = False
 ) -> None:
     """Writes to stdout, or to a file. `never` is a file that not even `force` replaces."""
     if output is None:
         sys.stdout.buffer.write(to_csv(frame).encode())
-    elif never and output.exists() and output.samefile(never):
+    elif never and _is_same(never, output):
         raise PozzolanError(f"{output} is the file being read. Choose another name for the output.")
     elif output.suffix.lower() == ".xlsx":
         write_output(output, table_workbook(frame), force)
     else:
         write_output(output, csv_file(frame), force)
+
+
+def _is_same(first: Path, second: Path) -> bool:
+    return first.exists() and second.exists() and first.samefile(second)

@@ -30,6 +30,10 @@ Output = Annotated[
     Path | None,
     Option("--output", "-o", help="A .csv or .xlsx file, in place of stdout.", callback=_check_output),
 ]
+TableFile = Annotated[
+    Path | None,
+    Option("--output", "-o", help="Also save the table, as .csv or .xlsx.", callback=_check_output),
+]
 # Eager, so that it is known when the output is checked.
 Force = Annotated[bool, Option("--force", is_eager=True, help="Replace an output file, whatever it holds.")]
 

@@ -56,12 +56,14 @@ def evaluate(
     decimal: o.Decimal = None,
     date: o.Date = None,
     dates: o.Dates = None,
+    output: o.TableFile = None,
+    force: o.Force = False,
     as_json: o.Json = False,
 ) -> None:
     """Score a model on newly measured rows."""
     from pozzolan.api.predict import evaluate_table, load
     from pozzolan.cli.console import show_table, span
-    from pozzolan.cli.files import read_and_report
+    from pozzolan.cli.files import read_and_report, save_rows
     from pozzolan.listener import Listener
     from pozzolan.scoring.metrics import LABELS
 
@@ -70,6 +72,15 @@ def evaluate(
     scored = evaluate_table(
         loaded, table, Listener(), o.assignments(columns), o.assignments(units), date=date, dates=dates
     )
+    kinds = {"new batches": scored.new_batches, "new mixes": scored.new_mixes}
+    scores = [
+        {"tested": kind, "rows": part.rows, "metric": LABELS[name], "value": value}
+        | dict(zip(("95% from", "95% to"), part.test_intervals.get(name, ()), strict=False))
+        for kind, part in kinds.items()
+        if part
+        for name, value in part.test.items()
+    ]
+    save_rows(scores, output, force, never=[file])
     if as_json:
         print(scored.model_dump_json(indent=1))
         return

@@ -14,11 +14,14 @@ app = Typer()
 @app.command()
 def compare(
     name: Annotated[str | None, Argument(help="NAME or NAME/3.  [default: the last one trained]")] = None,
+    output: o.TableFile = None,
+    force: o.Force = False,
     as_json: o.Json = False,
 ) -> None:
     """Show a model's leaderboard and versions."""
     from pozzolan.api.compare import compare
     from pozzolan.cli.console import show_table
+    from pozzolan.cli.files import save_rows
     from pozzolan.cli.leaderboard import evaluation_json, show_evaluation
     from pozzolan.evaluation.targets import describe_target
     from pozzolan.scoring.metrics import LABELS
@@ -26,6 +29,10 @@ def compare(
 
     found = compare(Workspace(), name)
     target = found.evaluation.held_out.target
+    entries = found.evaluation.leaderboard
+    save_rows(
+        [{"family": each.family, "trials": each.trials, **each.metrics} for each in entries], output, force
+    )
     if as_json:
         fields = {"name": found.version.name, "version": found.version.number, "link": found.link}
         fields |= {"target": target.name, "unit": target.unit}

@@ -31,16 +31,20 @@ def reproduce(
     seeds: Annotated[int | None, Option(min=1, help="Random splits.  [default: the recipe's]")] = None,
     trials: Annotated[int | None, Option(min=1, help="Of each search.  [default: the recipe's]")] = None,
     jobs: o.Jobs = None,
+    output: o.TableFile = None,
+    force: o.Force = False,
     as_json: o.Json = False,
 ) -> None:
     """Set a paper's figures beside ours, under its protocol and on unseen mixes."""
     from pozzolan.api.reproduce import reproduce
+    from pozzolan.cli.files import save_rows
     from pozzolan.cli.progress import progress_bars
 
     with progress_bars() as listener:
         reproduction = reproduce(
             paper, data=data, seeds=seeds, trials=trials, jobs=jobs, listener=listener, **o.decisions(context)
         )
+    save_rows([row.model_dump() for row in reproduction.rows], output, force)
     if as_json:
         print(reproduction.model_dump_json(indent=1))
     else:

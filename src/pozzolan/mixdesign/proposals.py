@@ -12,6 +12,7 @@ from pozzolan.mixdesign.current import savings
 from pozzolan.mixdesign.nsga2 import Population, evolve
 from pozzolan.mixdesign.problem import DesignProblem
 from pozzolan.mixdesign.statement import statement
+from pozzolan.models.rounding import decimals_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,18 @@ class Design:
     X: np.ndarray
     nearest: np.ndarray
     mixes: pd.DataFrame
+
+    @property
+    def rounded(self) -> pd.DataFrame:
+        """`mixes` as a file has them, with each prediction rounded for the model that made it."""
+        problem, decimals = self.problem, {}
+        added = self.mixes.iloc[:, len(problem.model.schema.inputs) :].select_dtypes(float)
+        for name in added:
+            kind, _, suffix = name.removeprefix("designed_").partition("_")
+            if kind in ("prediction", "lower", "upper", "margin"):
+                model = next((side.model for side in problem.sides if side.name == suffix), problem.model)
+                decimals[name] = decimals_for(model.data)
+        return self.mixes.round(decimals)
 
     @property
     def notes(self) -> tuple[str, ...]:
