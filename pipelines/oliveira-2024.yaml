@@ -4,6 +4,7 @@ data:
   files: ["public:self-healing"]
   target: HEALING
   categories: [BACTERIA]
+  roles: {LACTATO: admixture}  # calcium lactate, which feeds the bacteria
 validation: {all_folds: true}
 synthesis: {rows: 350}
 search: {trials: 4}

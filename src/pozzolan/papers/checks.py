@@ -4,7 +4,7 @@ from pozzolan.data.columns.headers import closest, suggest
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.synthesis import require_sdv
 from pozzolan.errors import PozzolanError
-from pozzolan.models.families import choose_families
+from pozzolan.models.families import ALL, choose_families
 from pozzolan.papers.picking import fit_plainly
 from pozzolan.papers.protocol import RATIOS
 from pozzolan.recipe.paper import Paper, PaperModel
@@ -33,6 +33,8 @@ def check_protocol(paper: Paper, data: Dataset) -> None:
 
 
 def _check_model(label: str, model: PaperModel, data: Dataset) -> None:
+    if model.family == ALL:
+        raise PozzolanError(f"{label} has the family '{ALL}', but a paper's model is one family. List each.")
     [family] = choose_families([model.family], bool(data.schema.target.classes))
     if model.sizes and not family.stages:
         raise PozzolanError(f"{label} has `sizes`, but {family.name} is no ensemble.")
