@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pozzolan.report import search
+from pozzolan.report import leaderboard, search
 from pozzolan.search.trial import Outcome, Trial
 
 
@@ -10,7 +10,7 @@ def test_convergence_only_falls_and_ends_at_the_leaderboards_score(exhibits):
     curves = dict(list(found["convergence"].table.groupby("Study")["Loss"]))
     assert set(curves) == {"Linear, FBIO", "SVM, FBIO", "XGBoost, FBIO", "Linear, NSGA-II"}
     assert all(curve.is_monotonic_decreasing for curve in curves.values())
-    board = found["leaderboard"].table
+    board = exhibits(leaderboard, "strength")["leaderboard"].table
     svm = board[board["Family"].str.startswith("SVM")].iloc[0]
     assert curves["SVM, FBIO"].iloc[-1] == pytest.approx(svm["CV RMSE (MPa)"])
     assert board["Family"].str.endswith("(winner)").sum() == 1

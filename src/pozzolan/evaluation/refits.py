@@ -1,7 +1,8 @@
 """Further fits of what a search chose, which only a report needs. Each returns a function that waits."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -10,26 +11,40 @@ from pozzolan.evaluation.record import StricterTest, stricter_test
 from pozzolan.models.blend import predictor
 from pozzolan.models.families import FAMILIES
 from pozzolan.models.member import Member
+from pozzolan.models.model import CHUNK_ROWS
 from pozzolan.scoring.metrics import loss_among
 from pozzolan.scoring.splittings import BY_BASE, BY_ROW
 
 
-def held_out_by_family(fitters: list[Fitter], names: list[str]) -> Callable[[], dict[str, np.ndarray]]:
-    """A version keeps each family's test scores but not its predictions, so those fits are repeated."""
-    data = fitters[0].problem.data
-    if data.schema.target.classes:
-        return dict
-    tested = [fitter for fitter in fitters if len(fitter.partition.test)]
-    pending = [(each, each.members(each.selection.candidates, each.partition.train)) for each in tested]
+@dataclass(frozen=True, eq=False)
+class ByFamily:
+    """Each family's predictions for the held-out rows, and for the rows that its last search trained on."""
 
-    def predict(name: str) -> np.ndarray:
-        parts = (
-            predictor(members(), each.selection.weights(name))(data.X[each.partition.test])
-            for each, members in pending
+    test: dict[str, np.ndarray]
+    training: dict[str, np.ndarray]
+    training_rows: np.ndarray
+
+
+def predict_by_family(fitters: list[Fitter], names: list[str]) -> Callable[[], ByFamily]:
+    """A version keeps each family's scores but not its predictions, so those fits are repeated."""
+    X, last = fitters[0].problem.data.X, fitters[-1]
+    pending = [each.members(each.selection.candidates, each.partition.train) for each in fitters]
+
+    def predict(name: str, fitter: Fitter, members: dict[str, Member], rows: np.ndarray) -> np.ndarray:
+        parts = np.array_split(rows, 1 + len(rows) // CHUNK_ROWS)
+        return np.concatenate([predictor(members, fitter.selection.weights(name))(X[part]) for part in parts])
+
+    @cache
+    def wait() -> ByFamily:
+        fitted = [(each, members()) for each, members in zip(fitters, pending, strict=True)]
+        tested = [(*pair, pair[0].partition.test) for pair in fitted if len(pair[0].partition.test)]
+        return ByFamily(
+            test={name: np.concatenate([predict(name, *fold) for fold in tested]) for name in names},
+            training={name: predict(name, *fitted[-1], last.partition.train) for name in names},
+            training_rows=last.partition.train,
         )
-        return np.concatenate(list(parts))
 
-    return lambda: {name: predict(name) for name in names}
+    return wait
 
 
 def further_levels(fitter: Fitter, measured: Collection[str]) -> Callable[[], dict[str, StricterTest]]:

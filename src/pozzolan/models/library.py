@@ -20,6 +20,7 @@ class Library:
     module = "sklearn.ensemble"  # imported only when a learner is fitted or loaded
     packages: tuple[str, ...] = ("scikit-learn",)  # its names on PyPI. The first suits every platform.
     advice = "Install it: pip install scikit-learn"
+    importance = "gain"  # what `importances` measures of a split
 
     @cached_property
     def import_error(self) -> str | None:

@@ -9,9 +9,10 @@ from pathlib import Path
 from pozzolan.errors import PozzolanError
 from pozzolan.evaluation.expansions import ALL_ROWS
 from pozzolan.evaluation.fitting import Fitter
-from pozzolan.evaluation.refits import further_levels, held_out_by_family, plain_trees
+from pozzolan.evaluation.laws import fit_laws
+from pozzolan.evaluation.refits import further_levels, plain_trees, predict_by_family
 from pozzolan.listener import Listener
-from pozzolan.models.families import LIBRARIES
+from pozzolan.models.families import FAMILIES
 from pozzolan.models.model import Model
 from pozzolan.models.storage import load_model
 from pozzolan.outputs import check_output, write_folder
@@ -26,7 +27,6 @@ from pozzolan.tracking.workspace import Workspace
 from pozzolan.workers.local import LocalWorkers, Workers
 
 JOBS = 2  # enough to finish the refits while the figures are drawn
-CITED = ("pozzolan", *(name for each in LIBRARIES.values() for name in each.packages), "optuna", "mlflow")
 
 
 def report(
@@ -67,6 +67,8 @@ def gather(title: str, results: Results, model: Model, workers: Workers) -> Evid
     if recipe.stand_in:
         title += f", on the stand-in {recipe.stand_in} and not the paper's own table"
     hashes = {f"SHA-256 of {name}": digest for name, digest in provenance.files.items()}
+    tuned = (FAMILIES[each.family] for each in results.tuning.served.candidates.values())
+    cited = ("pozzolan", *(name for family in tuned for name in family.library.packages), "optuna", "mlflow")
     return Evidence(
         title=title,
         recipe=recipe,
@@ -79,9 +81,10 @@ def gather(title: str, results: Results, model: Model, workers: Workers) -> Evid
         quality=synthesis.quality,
         synthetic=results.synthetic(ALL_ROWS) if synthesis.quality else None,
         rejected=synthesis.rejected.get(ALL_ROWS, 0),
-        libraries={name: provenance.libraries[name] for name in CITED if name in provenance.libraries},
+        libraries={name: provenance.libraries[name] for name in cited if name in provenance.libraries},
         identifiers={"Data hash": provenance.data_hash, **hashes, "Git commit": provenance.git_commit},
-        by_family=held_out_by_family(fitters, [entry.family for entry in results.evaluation.leaderboard]),
+        by_family=predict_by_family(fitters, [entry.family for entry in results.evaluation.leaderboard]),
         refitted=further_levels(fitters[-1], {recipe.validation.protocol, *results.evaluation.stricter}),
         trees=plain_trees(fitters[-1]),
+        formulas=fit_laws(results.data, results.plan),
     )

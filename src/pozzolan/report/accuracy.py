@@ -10,23 +10,31 @@ from pozzolan.figures.charts import interval_rows, name_rows, panels, row_figure
 from pozzolan.figures.labels import family_name, number
 from pozzolan.figures.style import series, styled
 from pozzolan.report import classes, errors
-from pozzolan.report.evidence import Evidence, Exhibit
+from pozzolan.report.evidence import MODEL, Evidence, Exhibit
+from pozzolan.report.leaderboard import about_refitted_winner
+from pozzolan.scoring.metrics import baseline_scores
 from pozzolan.scoring.splittings import SPLITTINGS
 
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     evaluation, held_out = evidence.evaluation, evidence.evaluation.held_out
+    baseline = baseline_scores(held_out.measured, held_out.baseline)  # 0.1.0 stored a misleading ROC AUC
+    of_class = ""
+    if labels := evidence.schema.target.classes:
+        which = f"those of class '{labels[1]}'" if len(labels) == 2 else "means over the classes"
+        of_class = f" Precision, recall and F1 are {which}."
     yield Exhibit(
         "scores",
         f"Scores on {evidence.tested_on}",
-        f"{held_out.extent}. The baseline always predicts {held_out.baseline_name}.",
+        f"{held_out.extent}. The baseline always predicts {held_out.baseline_name} in the training "
+        f"rows.{of_class}",
         table=pd.DataFrame(
             [
-                (evidence.metric_label(name), value, *span, evaluation.baseline.get(name))
+                (evidence.metric_label(name), value, *span, baseline.get(name))
                 for name, value in evaluation.test.items()
                 for span in [evaluation.test_intervals.get(name, (np.nan, np.nan))]
             ],
-            columns=["Metric", "Winner", "95% from", "95% to", "Baseline"],
+            columns=["Metric", MODEL, "95% from", "95% to", "Baseline"],
         ),
     )
     if evaluation.repeats:
@@ -119,6 +127,8 @@ def _about_levels(evidence: Evidence) -> str:
         "Refits use up to five splits of the real rows. Their settings were chosen on "
         "many of those rows, and the test has its own rows, so small differences between levels mean little."
     )
+    if like_for_like := about_refitted_winner(evidence):
+        text += f" {like_for_like}"
     if "new_base" not in evidence.levels:
         text += (
             " A new base concrete needs columns of binder, and enough bases that mixes share, "

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from pozzolan.figures.charts import matrix
 from pozzolan.figures.style import styled
+from pozzolan.models.rounding import PROBABILITY_DECIMALS
 from pozzolan.report.evidence import Evidence, Exhibit
 
 
@@ -17,7 +18,7 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     yield Exhibit(
         "confusion",
         "Confusion matrix",
-        f"The winner's answers on {evidence.tested_on}. Those on the diagonal are right.",
+        f"The model's answers on {evidence.tested_on}. Those on the diagonal are right.",
         confusion_matrix(counts),
         counts.reset_index(names="Measured", allow_duplicates=True),
     )
@@ -33,7 +34,9 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
         "held_out",
         "Every held-out row",
         "With the probability given to the predicted class.",
-        table=held_out.to_frame().assign(origin=evidence.data.origins[held_out.rows]),
+        table=held_out.to_frame()
+        .round(PROBABILITY_DECIMALS)
+        .assign(origin=evidence.data.origins[held_out.rows]),
     )
 
 

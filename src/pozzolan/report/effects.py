@@ -87,7 +87,7 @@ def _importances(evidence: Evidence) -> Iterator[Exhibit]:
 
     yield ranking(
         "permutation_importance",
-        f"How much worse the winner does on {evidence.tested_on} when one input is shuffled.",
+        f"How much worse the model does on {evidence.tested_on} when one input is shuffled.",
         f"Rise in {evidence.metric_label(evidence.evaluation.loss)}",
         np.array([evidence.evaluation.importance[name] for name in schema.names]),
     )
@@ -95,9 +95,10 @@ def _importances(evidence: Evidence) -> Iterator[Exhibit]:
     for name, member in trees.items():
         yield ranking(
             "impurity_importance",
-            f"Each input's share of the gain from splits in the best family of trees, {family_name(name)}, "
-            "refitted on the table's own columns alone. This measure favours inputs with many values.",
-            "Share of the gain (%)",
+            f"Each input's share of the {member.library.importance} from splits in the best family of trees, "
+            f"{family_name(name)}, refitted on the table's own columns alone. This measure favours inputs "
+            "with many values.",
+            f"Share of the {member.library.importance} (%)",
             100 * impurity_importance(member, len(schema.inputs)),
         )
     if not trees:

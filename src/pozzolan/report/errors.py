@@ -14,6 +14,7 @@ from pozzolan.evaluation.held_out import HeldOut
 from pozzolan.figures.charts import dots
 from pozzolan.figures.labels import axis_label, family_name, number, with_unit
 from pozzolan.figures.style import BLUE, GREY, INK, ORANGE, new_figure, series, styled
+from pozzolan.models.rounding import decimals_for
 from pozzolan.report.evidence import Evidence, Exhibit
 from pozzolan.scoring.metrics import ratio_scores
 
@@ -27,7 +28,7 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     yield Exhibit(
         "predicted",
         "Predicted against measured",
-        f"The winner on {evidence.tested_on}, each prediction with its interval.{_ratios(held_out)}",
+        f"The model on {evidence.tested_on}, each prediction with its interval.{_ratios(held_out)}",
         predicted_against_measured(held_out, evaluation.confidence_level),
     )
     yield Exhibit(
@@ -35,7 +36,7 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
         "Error of each row",
         "Above zero, the model promised more than was measured.",
         errors_by_row(held_out),
-        rows.assign(origin=evidence.data.origins[held_out.rows]),
+        rows.round(decimals_for(evidence.data)).assign(origin=evidence.data.origins[held_out.rows]),
     )
     bands = error_bands(held_out)
     caption = "The held-out rows by the size of their error."
@@ -50,11 +51,12 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
         ),
     )
     if (spread := held_out.measured.std()) > 0:
-        points = taylor_points(held_out.measured, evidence.by_family())
+        points = taylor_points(held_out.measured, evidence.by_family().test)
         yield Exhibit(
             "taylor",
             "Taylor diagram",
-            "The nearer to the star, the better: dashed arcs are the RMSE once the bias is taken out.",
+            "The nearer to the star, the better: dashed arcs are the RMSE once the bias is taken out."
+            + evidence.about_refits,
             taylor_diagram(points, spread, held_out.target),
             points,
         )

@@ -1,7 +1,7 @@
 """What a report is made from, and what its parts give back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,9 @@ from pozzolan.data.compiling.inspection import Inspection
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.schema import Schema
 from pozzolan.data.synthesis import Quality
+from pozzolan.evaluation.laws import Formula
 from pozzolan.evaluation.record import Evaluation, StricterTest
+from pozzolan.evaluation.refits import ByFamily
 from pozzolan.explain.effects import varying
 from pozzolan.explain.shapley import Explanation
 from pozzolan.figures.labels import with_unit
@@ -20,9 +22,12 @@ from pozzolan.models.member import Member
 from pozzolan.models.model import Model
 from pozzolan.recipe import Recipe
 from pozzolan.scoring.folds import Splitting
-from pozzolan.scoring.metrics import IN_THE_TARGETS_UNIT, LABELS
+from pozzolan.scoring.metrics import IN_THE_TARGETS_UNIT, LABELS, loss, loss_among
 from pozzolan.scoring.splittings import SPLITTINGS
 from pozzolan.search.tuning import Tuning
+
+MODEL = "The model"  # in a table, beside the families and formulas
+REFIT_TOLERANCE = 0.005  # about the rounding of a printed score
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +48,8 @@ class Exhibit:
 class Evidence:
     """The callables wait for fits that run while the first figures are drawn.
 
-    `refitted` scores further levels of strictness. `by_family` predicts the held-out rows, and is empty for
-    classes. `trees` gives the best ensemble of trees under its name, if any was tuned.
+    `refitted` scores further levels of strictness. `trees` gives the best ensemble of trees under its name,
+    if any was tuned. `labels` are what the recipe calls columns, by their headers.
     """
 
     title: str
@@ -61,8 +66,10 @@ class Evidence:
     libraries: dict[str, str]
     identifiers: dict[str, str]
     refitted: Callable[[], dict[str, StricterTest]]
-    by_family: Callable[[], dict[str, np.ndarray]]
+    by_family: Callable[[], ByFamily]
     trees: Callable[[], dict[str, Member]]
+    formulas: dict[str, Formula]
+    labels: dict[str, str] = field(default_factory=dict)
 
     @property
     def schema(self) -> Schema:
@@ -94,6 +101,19 @@ class Evidence:
         """The inputs that vary, by their mean absolute SHAP value."""
         sizes = np.sum([each.sizes for each in self.explanations], axis=0)
         return sorted(varying(self.data), key=lambda i: -sizes[i])
+
+    @cached_property
+    def about_refits(self) -> str:
+        """A sentence to end a caption with, if `by_family` no longer gives the stored scores."""
+        measured, refitted = self.evaluation.held_out.measured, self.by_family().test
+        entries = self.evaluation.leaderboard
+        losses = [loss(measured, refitted[entry.family]) for entry in entries]
+        if np.allclose(losses, [loss_among(entry.test) for entry in entries], REFIT_TOLERANCE, 0):
+            return ""
+        return (
+            " The families were fitted again for this, by other software than made this version, so their "
+            "scores differ from the leaderboard's. Train again to make them agree."
+        )
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """The number that `explanation` explains."""

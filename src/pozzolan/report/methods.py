@@ -7,6 +7,8 @@ from pozzolan.evaluation.sentences import about_repeats
 from pozzolan.evaluation.verdict import TRAINED_ON
 from pozzolan.figures.labels import family_name, name_of, names_of, number, with_unit
 from pozzolan.report.evidence import Evidence
+from pozzolan.report.leaderboard import is_winners_test
+from pozzolan.report.rivals import about_tests
 from pozzolan.report.search import sampler_of
 from pozzolan.scoring.folds import FOLDS
 from pozzolan.scoring.metrics import LABELS
@@ -86,6 +88,8 @@ def _search(evidence: Evidence) -> Iterator[str]:
         else family_name(evaluation.winner)
     )
     yield f"Cross-validation chose {winner}, which was refitted on all rows after testing."
+    if not is_winners_test(evaluation) and len(evidence.tuning.selections) > 1:
+        yield "Each outer fold made that choice for itself, and the test scores are of those choices."
     if verdict := evaluation.verdict:
         labelled = ", labelled by a model of those rows" if recipe.synthesis.labels == "model" else ""
         yield (
@@ -112,6 +116,10 @@ def _test(evidence: Evidence) -> Iterator[str]:
             f"Conformal {100 * evaluation.confidence_level:g}% prediction intervals covered "
             f"{evaluation.coverage[0].covered:.0%} of them."
         )
+    if laws := [name for name, each in evidence.formulas.items() if each.equation]:
+        yield f"{listed(laws)} were fitted to the same training rows, and scored on the same held-out rows."
+    if len(evaluation.leaderboard) > 1 or evidence.formulas:
+        yield f"Models were compared by {about_tests(evidence)}."
     yield (
         f"Interventional SHAP values of the whole model were estimated by permutation sampling for "
         f"{len(evidence.explanation.X)} rows."

@@ -14,7 +14,17 @@ from pozzolan.formats.document import Document, Item, as_printed
 from pozzolan.formats.excel import document_workbook
 from pozzolan.formats.latex import document_latex
 from pozzolan.formats.word import document_word
-from pozzolan.report import accuracy, contributions, data, effects, search, synthesis
+from pozzolan.report import (
+    accuracy,
+    comparison,
+    contributions,
+    data,
+    effects,
+    leaderboard,
+    rivals,
+    search,
+    synthesis,
+)
 from pozzolan.report.evidence import Evidence
 from pozzolan.report.methods import methods
 from pozzolan.report.summary import answers
@@ -24,8 +34,9 @@ FILES = "report_files"
 PRINT_DPI = 300
 SECTIONS = {
     "Data": (data, synthesis),
-    "Search": (search,),
+    "Search": (leaderboard, search),
     "Accuracy": (accuracy,),
+    "Comparison": (comparison, rivals),
     "Explanation": (contributions, effects),
 }
 

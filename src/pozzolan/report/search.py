@@ -7,9 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from pozzolan.evaluation.record import Evaluation
-from pozzolan.figures.charts import interval_rows, log_x, name_rows, panels, row_figure
-from pozzolan.figures.labels import family_name, number
+from pozzolan.figures.charts import log_x, name_rows, panels
+from pozzolan.figures.labels import family_name
 from pozzolan.figures.style import BLUE, GREY, ORANGE, new_figure, series, styled
 from pozzolan.logs import silenced
 from pozzolan.models.families import FAMILIES
@@ -28,28 +27,6 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     for trial in evidence.tuning.trials:
         if trial.partition == served.partition and trial.outcome.fold_losses:
             studies.setdefault(trial.study, []).append(trial)
-
-    nested = " Each outer fold had a winner of its own, and the model's scores elsewhere are of those."
-    yield Exhibit(
-        "leaderboard",
-        "Leaderboard",
-        f"Cross-validation alone chose the winner. The test is on {evidence.tested_on}, and had no say."
-        + nested * (len(evidence.tuning.selections) > 1),
-        table=leaderboard(evidence),
-    )
-    yield Exhibit(
-        "leaderboard_intervals",
-        "Every family on the same test",
-        "Where the 95% intervals overlap widely, the order of the families may be chance.",
-        ranking(evidence.evaluation, evidence.evaluation.loss, loss),
-    )
-    settings = [(family_name(name), _words(each.final_settings)) for name, each in served.candidates.items()]
-    yield Exhibit(
-        "settings",
-        "Each family's best settings",
-        "Under the learners' own names.",
-        table=pd.DataFrame(settings, columns=["Family", "Settings"]),
-    )
 
     best = best_so_far(studies)
     if best["Trial"].max() > 1:
@@ -94,20 +71,6 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
         yield Exhibit("ensemble_size", "Score by ensemble size", caption, lines(by_size, cv_loss), by_size)
 
 
-def leaderboard(evidence: Evidence) -> pd.DataFrame:
-    evaluation, label, (loss, *others) = evidence.evaluation, evidence.metric_label, evidence.evaluation.test
-    rows = []
-    for entry in evaluation.leaderboard:
-        low, high = entry.test_intervals[loss]
-        rows.append(
-            {"Family": _name(evaluation, entry.family), "Trials": entry.trials}
-            | {f"{part} {label(loss)}": s[loss] for part, s in (("Training", entry.train), ("CV", entry.cv))}
-            | {f"Test {label(loss)}": entry.test[loss], "95% from": low, "95% to": high}
-            | {f"Test {label(name)}": entry.test.get(name) for name in others[:2]}
-        )
-    return pd.DataFrame(rows)
-
-
 def sampler_of(trial: Trial) -> str | None:
     """None for the preset settings that each family tries first."""
     return SAMPLERS[trial.sampler] if trial.number >= len(FAMILIES[trial.family].starts) else None
@@ -140,20 +103,6 @@ def parameter_importance(studies: Studies) -> pd.DataFrame:
             shares = optuna.importance.get_param_importances(study)
             rows += [(family_name(name), parameter, 100 * share) for parameter, share in shares.items()]
     return pd.DataFrame(rows, columns=["Family", "Parameter", "Share (%)"])
-
-
-@styled()
-def ranking(evaluation: Evaluation, loss: str, label: str) -> Figure:
-    entries = evaluation.leaderboard
-    figure, axes = row_figure(len(entries) + 1)
-    spans = [entry.test_intervals[loss] for entry in entries]
-    interval_rows(axes, [entry.test[loss] for entry in entries], spans, "Test, with its 95% interval")
-    chosen_by = [entry.cv[loss] for entry in entries]
-    axes.plot(chosen_by, range(len(entries)), "D", color=ORANGE, label="Cross-validation")
-    name_rows(axes, [_name(evaluation, entry.family) for entry in entries])
-    axes.set_xlabel(label)
-    figure.legend(loc="outside upper center", ncols=2)
-    return figure
 
 
 @styled()
@@ -198,11 +147,3 @@ def parameter_bars(shares: pd.DataFrame) -> Figure:
         name_rows(axes, list(rows["Parameter"]))
         axes.set(title=family, xlabel="Share (%)")
     return figure
-
-
-def _name(evaluation: Evaluation, family: str) -> str:
-    return family_name(family) + " (winner)" * (family == evaluation.winner)
-
-
-def _words(settings: Mapping[str, object]) -> str:
-    return ", ".join(f"{key} = {number(v) if isinstance(v, float) else v}" for key, v in settings.items())

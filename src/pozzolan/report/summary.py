@@ -11,6 +11,7 @@ from pozzolan.evaluation.sentences import about_leak, about_repeats
 from pozzolan.figures.labels import amount, before_numbers, names_of, number, unit_of
 from pozzolan.report.data import fate
 from pozzolan.report.evidence import Evidence
+from pozzolan.report.leaderboard import about_refitted_winner
 from pozzolan.scoring.metrics import LABELS
 from pozzolan.scoring.splittings import BY_BATCH, BY_MIX, BY_ROW
 from pozzolan.wording import listed
@@ -60,7 +61,7 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
         )
     elif tested == BY_MIX and BY_ROW.name in evaluation.stricter:
         leaky = evaluation.stricter[BY_ROW.name].scores[evaluation.loss]
-        gap = about_leak(leaky, evaluation.test[evaluation.loss])
+        gap = about_leak(leaky, evaluation.winning_entry.test[evaluation.loss])
         yield f"On random rows, which is leaky, it {verdict(BY_ROW.name)}. {gap}"
     if spread := about_repeats(evaluation):
         yield spread
@@ -80,6 +81,8 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
         yield f"On a new base concrete of binders, water and aggregates, it {verdict('new_base')}."
     if "new_source" in evidence.levels:
         yield f"On a new source, which is what another laboratory is, it {verdict('new_source')}."
+    if like_for_like := about_refitted_winner(evidence):
+        yield like_for_like
     if failure := fails_against_baseline(held_out):
         yield f"Do not rely on it: {failure}."
 

@@ -127,8 +127,17 @@ def roc_auc(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.nda
 
 
 def log_loss(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """With probabilities of at least 1e-6, so that one confident miss is not infinitely bad."""
-    return _mean(-np.log(np.maximum(predicted[np.arange(len(y)), y], 1e-6)), weights)
+    return _mean(row_losses(y, predicted), weights)
+
+
+def row_losses(y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Each row's squared error, or for classes its log loss.
+
+    A probability counts as at least 1e-6, so that one confident miss is not infinitely bad.
+    """
+    if predicted.ndim == 1:
+        return (predicted - y) ** 2
+    return -np.log(np.maximum(predicted[np.arange(len(y)), y], 1e-6))
 
 
 # The first of each is the loss, which chooses and gates models.
@@ -185,6 +194,17 @@ def ratio_scores(y: np.ndarray, predicted: np.ndarray) -> Scores:
     """The mean of measured/predicted, and its coefficient of variation."""
     ratios = y / predicted
     return {"ratio_mean": float(ratios.mean()), "ratio_cv": float(ratios.std(ddof=1) / ratios.mean())}
+
+
+def baseline_scores(y: np.ndarray, guessed: np.ndarray) -> Scores:
+    """As `score`, for the guesses of `baseline`, pooled over folds.
+
+    A fold with high results leaves low ones to train on, so pooled guesses run against the results. Within
+    a fold they rank nothing, so the metrics of ranking are those of one constant.
+    """
+    scores, constant = score(y, guessed), score(y, np.broadcast_to(guessed[0], guessed.shape))
+    scores |= {name: constant[name] for name in ("roc_auc", "pearson_r2") if name in constant}
+    return scores | ({"obj": scores["rmse"] + scores["mae"]} if "obj" in scores else {})
 
 
 def baseline(y: np.ndarray, classes: int, rows: int) -> np.ndarray:

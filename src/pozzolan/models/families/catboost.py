@@ -15,6 +15,7 @@ class _CatBoost(Library):
     name = module = "catboost"
     packages = ("catboost",)
     advice = INSTALL_BOOSTING
+    importance = "change in predictions"
 
     def fit(self, learner: Any, F: np.ndarray, z: np.ndarray) -> Any:
         from catboost import CatBoostError
