@@ -12,12 +12,16 @@ from pozzolan.tracking.workspace import Workspace
 
 @dataclass(frozen=True)
 class Comparison:
-    """`evaluation` is that of `version`, the newest unless another was named."""
+    """`evaluation` is that of `version`, the newest unless another was named.
+
+    `further` has the evaluations of its other targets.
+    """
 
     version: Version
     evaluation: Evaluation
     versions: list[Version]
     link: str
+    further: tuple[Evaluation, ...] = ()
 
 
 def compare(workspace: Workspace, reference: str | None) -> Comparison:
@@ -28,6 +32,6 @@ def compare(workspace: Workspace, reference: str | None) -> Comparison:
         raise PozzolanError("No model has been registered here yet. Run `pozzolan train FILE`.")
     version = registry.find(reference, "latest")
     with registry.files(version) as folder:
-        evaluation = Results(folder / RESULTS).evaluation
+        evaluation, *further = (each.evaluation for each in Results(folder / RESULTS).properties)
     studies = link(workspace, version.run_id, studies_by=f"cv_{evaluation.loss}")
-    return Comparison(version, evaluation, registry.versions(version.name), studies)
+    return Comparison(version, evaluation, registry.versions(version.name), studies, tuple(further))

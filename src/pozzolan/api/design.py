@@ -31,6 +31,7 @@ from pozzolan.tracking.runs import Run
 from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.ui import link
 from pozzolan.tracking.workspace import Workspace
+from pozzolan.wording import quoted
 
 EXPERIMENT = "mix designs"  # no model can have this name
 
@@ -56,9 +57,9 @@ def design(
 ) -> Design:
     """The Pareto set of mixes that meet `strength`. The result's `mixes` is a DataFrame.
 
-    `require` gives other registered models the range that they must predict, and `current` is the mix in use
-    today, as amounts by name or as a table of one row. `options` are the fields of `Request`, such as
-    `limits` and `exposure`. With a model's name, the design is logged as a run.
+    `require` gives the range that another of the model's targets, or another registered model, must keep to.
+    `current` is the mix in use today, as amounts by name or as a table of one row. `options` are the fields
+    of `Request`, such as `limits` and `exposure`. With a model's name, the design is logged as a run.
     """
     listener = listener or Listener()
     request = checked(Request, given({"strength": strength, "age": age, **options}))
@@ -68,12 +69,13 @@ def design(
         raise PozzolanError("Moisture and absorption correct a trial batch. Add --batch LITRES.")
     constants: list[Materials] = [read_materials(Path(materials))] if materials else []
     recorder = NoteRecorder()
-    loaded = load(model, workspace, recorder) if isinstance(model, str) else model
+    whole = load(model, workspace, recorder) if isinstance(model, str) else model
+    loaded = _of_strength(whole)
     source = recorder.notes[0].removeprefix("Using ").split(". ")[0].rstrip(".") if recorder.notes else ""
     by_field = {"price": prices, "k_value": k_values, "moisture": moisture, "absorption": absorption}
     constants += [_entries(field, values, loaded.schema) for field, values in by_field.items() if values]
     sides = tuple(
-        SideModel(name, load(name, workspace, recorder), Span.of(name, limit))
+        SideModel(name, _required(whole, name, workspace, recorder), Span.of(name, limit))
         for name, limit in (require or {}).items()
     )
     problem = DesignProblem.of(loaded, request, constants, sides, _read_current(current), source)
@@ -101,6 +103,24 @@ class NoteRecorder(Listener):
 
     def note(self, text: str) -> None:
         self.notes.append(text)
+
+
+def _of_strength(model: Model) -> Model:
+    """Of a model's targets, the one that `strength` is asked of: its first strength, or else its first."""
+    return next((each for each in model.properties if each.schema.target.is_strength), model.properties[0])
+
+
+def _required(model: Model, name: str, workspace: str | os.PathLike, listener: Listener) -> Model:
+    """The model's own target of this name, or else the registered model."""
+    try:
+        return (model.for_target(name) if model.further else None) or load(name, workspace, listener)
+    except PozzolanError as error:
+        if not model.further:
+            raise
+        targets = quoted([each.schema.target.name for each in model.properties])
+        raise PozzolanError(
+            f"--require: {name!r} is none of the model's targets, {targets}. {error}"
+        ) from None
 
 
 def _entries(field: str, values: ByName, schema: Schema) -> Materials:

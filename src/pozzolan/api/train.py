@@ -31,7 +31,8 @@ from pozzolan.workers.local import Workers
 class Trained:
     """`seconds` is the time spent searching and fitting, which is what a budget covers.
 
-    `doubts` are what the table left open, each with the option that settles it.
+    `doubts` are what the table left open, each with the option that settles it. With several targets, all
+    this is of the first, and `further` has the evaluation of each of the others, by its name.
     """
 
     name: str
@@ -44,6 +45,7 @@ class Trained:
     protocol: str
     evaluation: Evaluation = field(repr=False)
     doubts: tuple[Doubt, ...] = ()
+    further: dict[str, Evaluation] = field(default_factory=dict, repr=False)
 
 
 def train(
@@ -73,6 +75,7 @@ def train(
 
     `borrow` is other files or a DataFrame, whose rows train and never test.
     `decisions` are keys of a recipe's `data` section, such as `target`, `ignore` and `source`.
+    `target` may be a list, and the one version then predicts each.
     `folds` are the inner folds, and `test_size` is the share of mixes held out, in each of `repeats` splits.
     `scheduler` is the address of a Dask cluster that does the fitting, in place of local `jobs`.
     """
@@ -108,18 +111,19 @@ def run_stages(
         job = Job(recipe, workspace, results, workers, listener)
         compile_stage(job, compiled)
         version = train_and_register(job)
-        evaluation = results.evaluation
+        evaluation, properties = results.evaluation, results.properties
         return Trained(
             name=recipe.name,
             version=version.number,
             stage=version.stage,
             family=evaluation.winner,
             test=evaluation.test,
-            resumed_trials=results.tuning.resumed,
-            seconds=results.tuning.seconds + evaluation.seconds,
+            resumed_trials=sum(each.tuning.resumed for each in properties),
+            seconds=sum(each.tuning.seconds + each.evaluation.seconds for each in properties),
             protocol=evaluation.tested_on or recipe.validation.protocol,
             evaluation=evaluation,
             doubts=compiled.inspection.doubts,
+            further={each.data.schema.target.name: each.evaluation for each in properties[1:]},
         )
 
 

@@ -1,12 +1,28 @@
 """An evaluation, as it is printed."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pozzolan.cli.console import cell, show_table, span
 from pozzolan.evaluation.record import Evaluation
 from pozzolan.evaluation.sentences import about_leak, about_repeats, about_support
+from pozzolan.evaluation.targets import describe_target
 from pozzolan.scoring.metrics import LABELS
 from pozzolan.scoring.splittings import SPLITTINGS
+
+
+def show_evaluations(evaluations: Sequence[Evaluation], protocol: str) -> None:
+    """That of each of a version's targets, under its name if there are several."""
+    for position, each in enumerate(evaluations):
+        if len(evaluations) > 1:
+            print("\n" * bool(position) + describe_target(each.held_out.target), end="\n\n")
+        show_evaluation(each, protocol)
+
+
+def evaluations_json(evaluations: Sequence[Evaluation]) -> dict[str, Any]:
+    """The first target's figures, and under `further` those of any others."""
+    further = [{"target": each.held_out.target.name, **evaluation_json(each)} for each in evaluations[1:]]
+    return evaluation_json(evaluations[0]) | ({"further": further} if further else {})
 
 
 def show_evaluation(evaluation: Evaluation, protocol: str) -> None:

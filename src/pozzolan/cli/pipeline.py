@@ -17,13 +17,13 @@ def prepare() -> None:
 @app.command(hidden=True)
 def stage(stage: str, recipe: str) -> None:
     from pozzolan.api.pipeline import run_stage
-    from pozzolan.cli.leaderboard import show_evaluation
+    from pozzolan.cli.leaderboard import show_evaluations
     from pozzolan.cli.progress import progress_bars
 
     with progress_bars() as listener:
         job = run_stage(stage, recipe, listener)
     if stage == "evaluate":
-        show_evaluation(job.results.evaluation, job.recipe.validation.protocol)
+        show_evaluations([each.evaluation for each in job.results.properties], job.recipe.validation.protocol)
 
 
 @app.command(hidden=True)

@@ -73,7 +73,7 @@ def train(
     """Tune, test, explain and register a model."""
     from pozzolan.api.train import train
     from pozzolan.cli.console import show_sections
-    from pozzolan.cli.leaderboard import evaluation_json, show_evaluation
+    from pozzolan.cli.leaderboard import evaluations_json, show_evaluations
     from pozzolan.cli.progress import progress_bars
 
     with progress_bars() as listener:
@@ -97,12 +97,13 @@ def train(
             listener=listener,
             **o.decisions(context),
         )
+    evaluations = [trained.evaluation, *trained.further.values()]
     if as_json:
-        fields = {key: value for key, value in vars(trained).items() if key != "evaluation"}
+        fields = {key: value for key, value in vars(trained).items() if key not in ("evaluation", "further")}
         fields["doubts"] = [doubt.model_dump() for doubt in trained.doubts]
-        print(json.dumps(fields | evaluation_json(trained.evaluation), indent=1))
+        print(json.dumps(fields | evaluations_json(evaluations), indent=1))
         return
-    show_evaluation(trained.evaluation, trained.protocol)
+    show_evaluations(evaluations, trained.protocol)
     print(f"Registered {trained.name} version {trained.version} in {trained.stage}.")
     print(f"Next: pozzolan predict {trained.name}/{trained.version} FILE, or pozzolan promote {trained.name}")
     show_sections({"Doubts": trained.doubts})

@@ -124,6 +124,7 @@ class Schema(Record):
     """`left_out` are the training files' other columns. `mix_labels` are those met in `mix_column`.
 
     `blank_inputs` had a blank in training. It is None in models that did not record this.
+    `once_per_mix` says that the target is one result, such as a slump, however many rows repeat it.
     `date_column` had the dates of casting, and `date_order` is set if they could be spelt either way.
     """
 
@@ -134,6 +135,7 @@ class Schema(Record):
     mix_column: str | None = None
     mix_labels: tuple[str, ...] = ()
     blank_inputs: tuple[str, ...] | None = None
+    once_per_mix: bool = False
     date_column: str | None = None
     date_order: DateOrder | None = None
 

@@ -1,6 +1,8 @@
 """The `data` section of a recipe: which files to read, and the decisions that override inference."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import Field, field_serializer, model_validator
 
 from pozzolan.data.schema import CylinderFactors, DateOrder, Role, Shape
 from pozzolan.record import Record
@@ -18,6 +20,8 @@ class Filter(Record):
 
 
 class DataSpec(Record):
+    """`target` may be given as a list. It then keeps the first name, and `further_targets` the rest."""
+
     """`borrow` are other tables, which train and never test. The decisions are about `files` alone."""
 
     files: tuple[str, ...]
@@ -26,6 +30,7 @@ class DataSpec(Record):
     decimal: DecimalMark | None = None
     dates: DateOrder | None = None
     target: str | None = None
+    further_targets: tuple[str, ...] = Field((), exclude=True)
     threshold: float | None = None
     ignore: tuple[str, ...] = ()
     inputs: tuple[str, ...] = ()
@@ -42,3 +47,18 @@ class DataSpec(Record):
     to_cylinder: bool = False
     cylinder_factors: CylinderFactors = CylinderFactors()
     keep_impossible: bool = False
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.target, *self.further_targets) if self.target else ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _split_targets(cls, values: Any) -> Any:
+        if isinstance(values, dict) and isinstance(names := values.get("target"), list | tuple):
+            return values | {"target": next(iter(names), None), "further_targets": names[1:]}
+        return values
+
+    @field_serializer("target")
+    def _list_targets(self, target: str | None) -> str | list[str] | None:
+        return list(self.targets) if self.further_targets else target

@@ -7,6 +7,7 @@ from pozzolan.data.matching.gathering import lengthen
 from pozzolan.data.matching.measured_rows import read_new_rows
 from pozzolan.data.matching.trained_rows import find_trained
 from pozzolan.data.mixes.batch_tests import number_batches
+from pozzolan.data.mixes.clusters import number_rows
 from pozzolan.data.reading import Table
 from pozzolan.errors import PozzolanError
 from pozzolan.models.model import Model
@@ -45,6 +46,11 @@ class NewScore(Part):
 def score_new_rows(model: Model, table: Table) -> NewScore:
     table = lengthen(table, model.schema, only_results=True)
     data, is_known, doubts = read_new_rows(table, model.schema, model.data, model.precedent)
+    unmeasured = len(table.values) - len(data)
+    if model.schema.once_per_mix:  # each age's row may repeat the batch's one result
+        tests = number_rows(data.y, *data.X.T, *(() if data.dates is None else [data.dates]))
+        firsts = np.sort(np.unique(tests, return_index=True)[1])
+        data, is_known, doubts = data.take(firsts), is_known[firsts], doubts[firsts]
     is_new = ~find_trained(model.data, data.X, data.y, data.dates)
     if not is_new.any():
         cause = "is one that the model was trained on" if len(data) else "lacks a measured result"
@@ -65,7 +71,7 @@ def score_new_rows(model: Model, table: Table) -> NewScore:
     return NewScore(
         **dict(whole),
         seen_rows=len(data) - len(new),
-        unmeasured_rows=len(table.values) - len(data),
+        unmeasured_rows=unmeasured,
         new_batches=kinds[0],
         new_mixes=kinds[1],
         verdict=_verdict(model, whole, *kinds),

@@ -12,6 +12,7 @@ from scipy.special import ndtri
 
 from pozzolan.data.columns.derived import find_formulas
 from pozzolan.data.columns.formula import Formula
+from pozzolan.data.columns.headers import closest
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.matching.conform import conform
 from pozzolan.data.matching.gathering import lengthen
@@ -75,6 +76,11 @@ class Model:
         """A model of each target alone."""
         return (replace(self, further=()), *self.further) if self.further else (self,)
 
+    def for_target(self, name: str) -> "Model | None":
+        """The model of the one target that has this name, if there is one."""
+        by_name = {each.schema.target.name: each for each in self.properties}
+        return by_name[found[0]] if len(found := closest(name, by_name)) == 1 else None
+
     @property
     def ceiling(self) -> float:
         """The greatest value that it can predict, such as the height of the slump cone."""
@@ -104,7 +110,7 @@ class Model:
         Each further target adds the same columns under its name, such as `Slump lower`, but shares `warning`.
         """
         given = from_frame(mixes) if isinstance(mixes, pd.DataFrame) else mixes
-        given = self.name_columns(given, columns, units)
+        given = name_columns(given, self.whole_schema, columns, units)
         table = self.lengthen(given)
         answers = self._answer_table(table)
         for other in self.further:
@@ -124,13 +130,10 @@ class Model:
         layouts = (match_inputs(table, each.schema, each.precedent.derived) for each in (self, *self.further))
         return tuple(dict.fromkeys(note for layout in layouts for note in layout.notes))
 
-    def name_columns(
-        self, table: Table, columns: Mapping[str, str | None] | None, units: Mapping[str, str] | None
-    ) -> Table:
-        """The table with what the user says of its columns, which may be those of any of the targets."""
-        others = [each.schema for each in self.further]
-        schema = with_every_column(self.schema, others) if others and columns else self.schema
-        return name_columns(table, schema, columns, units)
+    @cached_property
+    def whole_schema(self) -> Schema:
+        """The schema with the columns of the further targets too, for a user to name them."""
+        return with_every_column(self.schema, [each.schema for each in self.further])
 
     def lengthen(self, table: Table, only_results: bool = False) -> Table:
         """The table with a row for each age, if it has a column for each age of any of the targets."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -20,9 +21,11 @@ from pozzolan.data.compiling.ignoring import reasons_to_ignore
 from pozzolan.data.compiling.inspection import Finding, Ignored, Inspection, summarise_input, summarise_target
 from pozzolan.data.compiling.merging import merge
 from pozzolan.data.compiling.mix_codes import find_mix_codes
+from pozzolan.data.compiling.once_per_mix import NO_BEARING, later_conditions, without_copies
+from pozzolan.data.compiling.properties import compile_properties
 from pozzolan.data.compiling.questions import open_doubts
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.compiling.targets import choose_target
+from pozzolan.data.compiling.targets import choose_target, names_every_age
 from pozzolan.data.compiling.understanding import understand
 from pozzolan.data.compiling.untested import untested_zeros
 from pozzolan.data.dataset import Dataset
@@ -37,12 +40,16 @@ from pozzolan.wording import listed, quoted
 
 @dataclass(frozen=True)
 class Compiled:
-    """`spec` has the inferred decisions written out. Compiling it gives the same dataset."""
+    """`spec` has the inferred decisions written out. Compiling it gives the same dataset.
+
+    With several targets, `dataset` is the first one's, and `further` has each of the others.
+    """
 
     dataset: Dataset
     inspection: Inspection
     spec: DataSpec
     paths: tuple[Path, ...] = ()
+    further: tuple["Compiled", ...] = ()
 
 
 def compile_files(spec: DataSpec, folder: Path) -> Compiled:
@@ -56,6 +63,12 @@ def compile_files(spec: DataSpec, folder: Path) -> Compiled:
 
 
 def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
+    if spec.further_targets:
+        return compile_properties(tables, spec, _compile_target)
+    return _compile_target(tables, spec)
+
+
+def _compile_target(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     dating = Dating.of(tables, spec)
     files = _understand_all(dating, spec)
     whole = merge(files, spec)
@@ -69,7 +82,13 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     mix_column, doubted_codes = (sheet.find(spec.mix), None) if spec.mix else find_mix_codes(sheet, spec)
     if mix_column and not spec.mix:
         ignored[mix_column] = "labels the mixes"
+    later = later_conditions(whole, sheet, bool(spec.further_targets))
+    later = [] if set(later) & set(sheet.find_all(spec.inputs)) else later
+    ignored |= {name: NO_BEARING for name in later if name not in ignored}
     names = [name for name in sheet.meanings if name not in ignored and name != sheet.target]
+    if later:
+        sheet, is_test = without_copies(whole, sheet, names)
+        measured = measured[is_test]
     worded = {name: words for name in names if (words := stray_words(sheet, name, spec))}
     spec = spec.replace(missing_words=tuple(dict.fromkeys(chain(spec.missing_words, *worded.values()))))
     inputs, X, notes = _read_inputs(sheet, names, ignored, spec)
@@ -77,6 +96,7 @@ def compile_tables(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     schema = Schema(
         inputs=inputs,
         target=target,
+        once_per_mix=bool(later),
         missing_words=spec.missing_words,
         left_out=tuple(sorted(ignored)),
         mix_column=mix_column,
@@ -118,6 +138,11 @@ def describe_inputs(table: Table) -> tuple[Column, ...]:
 def _understand_all(dating: Dating, spec: DataSpec) -> list[Sheet]:
     if not (tables := dating.tables):
         raise PozzolanError("No file was given. Name one, or list it under `files` in the recipe.")
+    if spec.target and names_every_age(spec.target, [name for table in tables for name in table.values]):
+        with suppress(PozzolanError):  # the name is then looked for as any other is
+            sheets = _understand_all(dating, spec.replace(target=None))
+            if any(sheet.gathered for sheet in sheets):
+                return sheets
     sheets = [
         understand(stack_pairs(table, spec.target), spec, dating.meanings(i))
         for i, table in enumerate(tables)

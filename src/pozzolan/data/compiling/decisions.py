@@ -2,6 +2,7 @@
 
 from pozzolan.data.compiling.ignoring import EMPTY, REFUSED
 from pozzolan.data.compiling.inspection import Inspection
+from pozzolan.data.compiling.once_per_mix import NO_BEARING
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.schema import Role, Schema
 from pozzolan.data.spec import DataSpec
@@ -30,7 +31,9 @@ def written_out(
         *dates,
     }
     roles |= {name: Role.DATE for sheet in files for name in sheet.having(Role.DATE)}
-    inferred = (column.name for column in inspection.ignored if column.reason not in (EMPTY, REFUSED))
+    inferred = (
+        column.name for column in inspection.ignored if column.reason not in (EMPTY, REFUSED, NO_BEARING)
+    )
     ignored = [name for name in inferred if name in headers and name not in implied]
     targets = {sheet.target for sheet in files}
     coded = {c.name: c.missing_code for c in schema.inputs if c.missing_code is not None}

@@ -57,7 +57,10 @@ class Ignored(Record):
 
 
 class Inspection(Record):
-    """Counts and statistics cover every row that has a target, flagged or not."""
+    """Counts and statistics cover every row that has a target, flagged or not.
+
+    With several targets, this is of the first, with the doubts of all. `further` has each of the others.
+    """
 
     rows: int
     mixes: int
@@ -68,6 +71,7 @@ class Inspection(Record):
     notes: tuple[str, ...]
     source: str | None = None
     doubts: tuple[Doubt, ...] = ()
+    further: tuple["Inspection", ...] = ()
 
     @property
     def size(self) -> str:
@@ -85,7 +89,11 @@ class Inspection(Record):
 
 
 def in_brief(inspection: Inspection) -> Iterator[str]:
-    """The lines that training prints about how its table was read."""
+    """The lines that training prints about how its table was read. What two targets share is said once."""
+    yield from dict.fromkeys(line for each in (inspection, *inspection.further) for line in _lines(each))
+
+
+def _lines(inspection: Inspection) -> Iterator[str]:
     yield from inspection.notes
     target = inspection.target
     kind = f"classes {', '.join(target.classes)}" if target.classes else target.unit or "no known unit"

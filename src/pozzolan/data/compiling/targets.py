@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pozzolan.data.columns.headers import suggest
+from pozzolan.data.columns.headers import closest, suggest
+from pozzolan.data.columns.meaning import read_header
 from pozzolan.data.columns.units import quantity
 from pozzolan.data.columns.values import mostly_text
 from pozzolan.data.compiling.patterns import (
@@ -70,6 +71,13 @@ def choose_target(sheet: Sheet, spec: DataSpec) -> Sheet:
     raise PozzolanError(
         f"It is not evident what to predict from {sheet.name}. Name {either(options)} with --target."
     )
+
+
+def names_every_age(name: str, headers: list[str]) -> bool:
+    """Whether the name is no one column's, and may mean a strength that has a column for each age."""
+    meaning = read_header(name)
+    is_plain = meaning.is_strength and meaning.age is None and meaning.tags <= {"compressive", "strength"}
+    return is_plain and len(closest(name, headers)) != 1
 
 
 def measurement(sheet: Sheet, name: str) -> Measurement:
