@@ -13,7 +13,7 @@ from pozzolan.evaluation.verdict import WITH_SYNTHETIC, TrainedOn
 from pozzolan.explain.importance import permutation_importance
 from pozzolan.models.blend import predictor
 from pozzolan.models.intervals import Intervals, Residuals
-from pozzolan.models.knowledge_alone import as_expected
+from pozzolan.models.knowledge_alone import as_expected, expected_bounds
 from pozzolan.models.member import Member
 from pozzolan.models.model import Model
 from pozzolan.scoring.metrics import baseline
@@ -62,6 +62,8 @@ def start_outer_fold(
         predicted, bounds = by_training_rows[trained_on], None
         if calibration:
             bounds = Intervals.fit(calibration, domain.spacing, confidence_level).around(predicted, distances)
+        elif not len(train):
+            bounds = expected_bounds(test, confidence_level)
         elif not classes:
             model = Model(train, pending[trained_on](), selection.weights(), domain, None)
             bounds = model.with_own_intervals(confidence_level).bounds(test.X, test.sources)

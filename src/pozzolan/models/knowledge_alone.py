@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtri
 
 from pozzolan.data.columns.units import convert, convertible
 from pozzolan.data.dataset import Dataset
@@ -26,6 +27,14 @@ def as_expected(data: Dataset) -> Dataset:
     y, unit = np.exp(design @ prior.mean), data.schema.target.unit
     y = convert(y, "MPa", unit) if convertible("MPa", unit) else y
     return replace(data, y=y, sources=np.full(len(data), SOURCE, dtype=object))
+
+
+def expected_bounds(data: Dataset, confidence_level: float) -> tuple[np.ndarray, np.ndarray]:
+    """The interval around what general knowledge expects, for a laboratory that it knows nothing of."""
+    prior, design = _design(data)
+    deviation = np.sqrt(np.sum(design @ prior.covariance * design, axis=1) + MIX_SCATTER**2)
+    y, factor = as_expected(data).y, np.exp(ndtri((1 + confidence_level) / 2) * deviation)
+    return y / factor, y * factor
 
 
 def coefficients_settled(data: Dataset) -> tuple[float, int]:

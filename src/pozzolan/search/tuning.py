@@ -93,7 +93,9 @@ def tune(
     for future in [workers.submit(_arrive, problem, None) for _ in range(workers.size)]:
         future.result()
     started = time.perf_counter()
-    budget = Budget(problem, search.seconds, workers.size, synthetic_rows) if search.seconds else None
+    is_fixed = studies[0].family is UNSEARCHED
+    seconds_allowed = None if is_fixed else search.seconds
+    budget = Budget(problem, seconds_allowed, workers.size, synthetic_rows) if seconds_allowed else None
     running: dict[Future, tuple[Study, int]] = {}
     finished: list[Trial] = []
     # A task waits behind each worker while results are logged. A budget cannot commit itself so early.
@@ -117,7 +119,7 @@ def tune(
             study, number = running.pop(future)
             finished.append(study.tell(number, _outcome(future)))
     names = [each.name for each in problem.plan.partitions]
-    if studies[0].family is UNSEARCHED:
+    if is_fixed:
         fixed = _select(problem, names[-1], studies, workers).replace(searched=False)
         selections = tuple(fixed.replace(partition=name) for name in names)
     else:
