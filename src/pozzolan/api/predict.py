@@ -12,6 +12,9 @@ from pozzolan.data.matching.matches import find_column
 from pozzolan.data.matching.naming import name_columns
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import DateOrder
+from pozzolan.data.schema import Target
+from pozzolan.errors import PozzolanError
+from pozzolan.wording import either, listed
 from pozzolan.evaluation.new_rows import NewScore, score_new_rows
 from pozzolan.evaluation.targets import describe_target
 from pozzolan.formats.csv import with_plain_numbers
@@ -69,10 +72,8 @@ def match_table(
     dates: DateOrder | None = None,
 ) -> Table:
     """The table as the model will read it, after saying what is predicted and how the columns match."""
-    listener.note(f"It predicts {describe_target(model.schema.target)}.")
-    long = lengthen(
-        name_columns(table, model.schema, columns, units, date, dates), model.schema, only_results
-    )
+    listener.note(f"It predicts {listed(describe_target(each.schema.target) for each in model.properties)}.")
+    long = model.lengthen(name_columns(table, model.whole_schema, columns, units, date, dates), only_results)
     for text in (*long.notes[len(table.notes) :], *model.notes(long)):
         listener.note(text)
     return long
@@ -94,9 +95,43 @@ def evaluate_table(
     return score_new_rows(model, table)
 
 
+def evaluate_targets(
+    model: Model,
+    table: Table,
+    listener: Listener,
+    columns: Mapping[str, str | None] | None = None,
+    units: Mapping[str, str] | None = None,
+    date: str | None = None,
+    dates: DateOrder | None = None,
+) -> dict[Target, NewScore]:
+    """The scores of each target that the table has new results for. A note says why another has none."""
+    table = name_columns(table, model.whole_schema, columns, units, date, dates)
+    scores, refusals = {}, {}
+    for each in model.properties:
+        try:
+            scores[each.schema.target] = evaluate_table(each, table, listener)
+        except PozzolanError as refusal:
+            refusals[each.schema.target.name] = refusal
+    if not scores:
+        raise refusals[model.schema.target.name]
+    for name, cause in refusals.items():
+        listener.note(f"{name!r} is not scored. {cause}")
+    return scores
+
+
+def one_target(model: Model, name: str | None, listener: Listener) -> Model:
+    """The model of the named target alone, by default of the first."""
+    names = [each.schema.target.name for each in model.properties]
+    if not (chosen := model.for_target(name) if name else model.properties[0]):
+        raise PozzolanError(f"The model does not predict {name!r}. Name {either(names)} with --target.")
+    if not name and model.further:
+        listener.note(f"This is for {names[0]!r}. --target names {either(names[1:])} in its place.")
+    return chosen
+
+
 def predict_table(model: Model, table: Table) -> pd.DataFrame:
     """The table's cells as they were written, then the model's columns, rounded."""
-    table = lengthen(table, model.schema)
+    table = model.lengthen(table)
     answers = rounded(model.predict(table), model)
     given = with_plain_numbers(table.text, table.values)
     given = given.rename(columns={name: f"{name} (given)" for name in answers})

@@ -1,10 +1,15 @@
 """`pozzolan predict` and `pozzolan evaluate`."""
 
-from typing import Annotated
+import json
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
 from pozzolan.cli import options as o
+
+if TYPE_CHECKING:
+    from pozzolan.data.schema import Target
+    from pozzolan.evaluation.new_rows import NewScore
 
 app = Typer()
 
@@ -61,15 +66,13 @@ def evaluate(
     as_json: o.Json = False,
 ) -> None:
     """Score a model on newly measured rows."""
-    from pozzolan.api.predict import evaluate_table, load
-    from pozzolan.cli.console import show_table, span
+    from pozzolan.api.predict import evaluate_targets, load
     from pozzolan.cli.files import read_and_report, save_rows
     from pozzolan.listener import Listener
-    from pozzolan.scoring.metrics import LABELS
 
     table = read_and_report(file, sheet, decimal)
     loaded = load(model)
-    scored = evaluate_table(
+    scores = evaluate_targets(
         loaded, table, Listener(), o.assignments(columns), o.assignments(units), date=date, dates=dates
     )
     kinds = {"new batches": scored.new_batches, "new mixes": scored.new_mixes}
@@ -82,9 +85,20 @@ def evaluate(
     ]
     save_rows(scores, output, force, never=[file])
     if as_json:
-        print(scored.model_dump_json(indent=1))
+        fields = {target.name: json.loads(each.model_dump_json()) for target, each in scores.items()}
+        first = fields.pop(loaded.schema.target.name, {})
+        further = [{"target": name, **each} for name, each in fields.items()]
+        print(json.dumps(first | ({"further": further} if loaded.further else {}), indent=1))
         return
-    target = loaded.schema.target
+    for position, (target, scored) in enumerate(scores.items()):
+        print(end="\n" * bool(position))
+        _show_scores(target, scored)
+
+
+def _show_scores(target: "Target", scored: "NewScore") -> None:
+    from pozzolan.cli.console import show_table, span
+    from pozzolan.scoring.metrics import LABELS
+
     measure = f"{target.name} [{target.unit or 'no unit'}]"
     parts = {"new batches of {} known designs": scored.new_batches, "{} new mixes": scored.new_mixes}
     for kind, part in parts.items():
