@@ -20,9 +20,9 @@ from pozzolan.listener import Listener
 from pozzolan.mixdesign.plots import design_front
 from pozzolan.mixdesign.problem import DesignProblem
 from pozzolan.mixdesign.proposals import Design, propose
-from pozzolan.mixdesign.request import Limit, Request, Span
+from pozzolan.mixdesign.request import Limit, Request
 from pozzolan.mixdesign.rules import additions
-from pozzolan.mixdesign.sides import SideModel
+from pozzolan.mixdesign.sides import side_of
 from pozzolan.mixdesign.tables import caution, headline, printable
 from pozzolan.models.model import Model
 from pozzolan.settings import checked, given
@@ -57,7 +57,7 @@ def design(
 ) -> Design:
     """The Pareto set of mixes that meet `strength`. The result's `mixes` is a DataFrame.
 
-    `require` gives the range that another of the model's targets, or another registered model, must keep to.
+    `require` gives the range or the class wanted of another of its targets, or of another registered model.
     `current` is the mix in use today, as amounts by name or as a table of one row. `options` are the fields
     of `Request`, such as `limits` and `exposure`. With a model's name, the design is logged as a run.
     """
@@ -75,7 +75,7 @@ def design(
     by_field = {"price": prices, "k_value": k_values, "moisture": moisture, "absorption": absorption}
     constants += [_entries(field, values, loaded.schema) for field, values in by_field.items() if values]
     sides = tuple(
-        SideModel(name, _required(whole, name, workspace, recorder), Span.of(name, limit))
+        side_of(name, _required(whole, name, workspace, recorder), limit)
         for name, limit in (require or {}).items()
     )
     problem = DesignProblem.of(loaded, request, constants, sides, _read_current(current), source)
@@ -106,8 +106,8 @@ class NoteRecorder(Listener):
 
 
 def _of_strength(model: Model) -> Model:
-    """Of a model's targets, the one that `strength` is asked of: its first strength, or else its first."""
-    return next((each for each in model.properties if each.schema.target.is_strength), model.properties[0])
+    """Of a model's targets, the one that `strength` is asked of: its first strength, or its first number."""
+    return min(model.properties, key=lambda each: (not each.schema.target.is_strength, not each.intervals))
 
 
 def _required(model: Model, name: str, workspace: str | os.PathLike, listener: Listener) -> Model:
@@ -156,7 +156,7 @@ def _log(found: Design, model: str, notes: list[str], workspace: Workspace) -> s
     run.log(
         metrics={"least_co2": co2, "greatest_margin": -shortfall, "mixes": len(found.mixes)},
         params={"model": model, **problem.request.model_dump(exclude_none=True)}
-        | ({"require": {side.name: str(side.span) for side in problem.sides}} if problem.sides else {}),
+        | ({"require": {side.name: side.wanted for side in problem.sides}} if problem.sides else {}),
     )
     with scratch() as folder:
         save_csv(found.mixes, folder / "mixes.csv")

@@ -7,14 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from pozzolan.data.matching.gathering import lengthen
 from pozzolan.data.matching.matches import find_column
 from pozzolan.data.matching.naming import name_columns
 from pozzolan.data.reading import Table
-from pozzolan.data.schema import DateOrder
-from pozzolan.data.schema import Target
+from pozzolan.data.schema import DateOrder, Target
 from pozzolan.errors import PozzolanError
-from pozzolan.wording import either, listed
 from pozzolan.evaluation.new_rows import NewScore, score_new_rows
 from pozzolan.evaluation.targets import describe_target
 from pozzolan.formats.csv import with_plain_numbers
@@ -25,6 +22,7 @@ from pozzolan.models.storage import load_model
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.registry import MODEL, Registry, Version
 from pozzolan.tracking.workspace import Workspace
+from pozzolan.wording import either, listed
 
 
 def load(model: str, workspace: str | os.PathLike = ".", listener: Listener | None = None) -> Model:

@@ -43,7 +43,8 @@ def design(
         Words, Option(metavar="LOW:HIGH", help="Limit or fix the % of the binder that is not cement.")
     ] = None,
     require: Annotated[
-        Words, Option(metavar="MODEL=LOW:HIGH", help="What another model, such as of slump, must predict.")
+        Words,
+        Option(metavar="NAME=LOW:HIGH", help="A range or class for another target or model, such as slump."),
     ] = None,
     price: Annotated[Words, Option(metavar="COL=PER_KG", help="With prices, cost is minimised too.")] = None,
     materials: Annotated[
@@ -88,7 +89,8 @@ def design(
     if batch_sheet and batch is None:
         batch = design_tables.TRIAL_LITRES
     is_file = current and len(current) == 1 and ("=" not in current[0] or Path(current[0]).is_file())
-    required = _pairs(require)
+    pairs = _pairs(require)
+    required = {name: [limit for other, limit in pairs if other == name] for name, _ in pairs}
     recorder = NoteRecorder()
     found = design(
         model,
@@ -103,9 +105,7 @@ def design(
         limits=_pairs([*(fix or ()), *(bound or ())]),
         water_binder=_overlap("w/b", water_binder),
         replacement=_overlap("replacement", replacement),
-        require={
-            name: _overlap(name, [span for other, span in required if other == name]) for name, _ in required
-        },
+        require={name: _overlap(name, each) if each[1:] else each[0] for name, each in required.items()},
         prices=_once_each(price),
         materials=materials,
         air=air,

@@ -69,21 +69,23 @@ def evaluate(
     from pozzolan.api.predict import evaluate_targets, load
     from pozzolan.cli.files import read_and_report, save_rows
     from pozzolan.listener import Listener
+    from pozzolan.scoring.metrics import LABELS
 
     table = read_and_report(file, sheet, decimal)
     loaded = load(model)
     scores = evaluate_targets(
         loaded, table, Listener(), o.assignments(columns), o.assignments(units), date=date, dates=dates
     )
-    kinds = {"new batches": scored.new_batches, "new mixes": scored.new_mixes}
-    scores = [
-        {"tested": kind, "rows": part.rows, "metric": LABELS[name], "value": value}
+    rows = [
+        ({"target": target.name} if loaded.further else {})
+        | {"tested": kind, "rows": part.rows, "metric": LABELS[name], "value": value}
         | dict(zip(("95% from", "95% to"), part.test_intervals.get(name, ()), strict=False))
-        for kind, part in kinds.items()
+        for target, scored in scores.items()
+        for kind, part in (("new batches", scored.new_batches), ("new mixes", scored.new_mixes))
         if part
         for name, value in part.test.items()
     ]
-    save_rows(scores, output, force, never=[file])
+    save_rows(rows, output, force, never=[file])
     if as_json:
         fields = {target.name: json.loads(each.model_dump_json()) for target, each in scores.items()}
         first = fields.pop(loaded.schema.target.name, {})

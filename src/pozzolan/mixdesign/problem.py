@@ -66,11 +66,10 @@ class DesignProblem:
         current: Mapping[str, float] | Table | None = None,
         source: str = "",
     ) -> Self:
-        for each in (model, *(side.model for side in sides)):
-            if each.intervals is None:
-                raise PozzolanError(
-                    f"Designing needs models of numbers, and {each.schema.target.name!r} is a class."
-                )
+        if model.intervals is None:
+            raise PozzolanError(
+                f"Designing needs models of numbers, and {model.schema.target.name!r} is a class."
+            )
         data = model.data
         parts = Ingredients.of(data.schema, *materials, derived=[each.column for each in model.formulas])
         limits = code_limits(data, request, read_limits(data, request))

@@ -35,7 +35,7 @@ class Design:
         added = self.mixes.iloc[:, len(problem.model.schema.inputs) :].select_dtypes(float)
         for name in added:
             kind, _, suffix = name.removeprefix("designed_").partition("_")
-            if kind in ("prediction", "lower", "upper", "margin"):
+            if kind in ("prediction", "lower", "upper", "margin", "probability"):
                 model = next((side.model for side in problem.sides if side.name == suffix), problem.model)
                 decimals[name] = decimals_for(model.data)
         return self.mixes.round(decimals)
@@ -64,8 +64,7 @@ def propose(problem: DesignProblem) -> Design:
     for each in problem.strengths[:-1]:
         columns |= {f"{name}_{each.age:g}d": values for name, values in problem.forecast(X, each.age).items()}
     for side in problem.sides:
-        other = side.model.answer(side.inputs(schema, X))
-        columns |= {f"{name}_{side.name}": other[name] for name in ("prediction", "lower", "upper")}
+        columns |= side.columns(schema, X)
     evidence = problem.evidence[-1]
     nearest = evidence.tested.take(evidence.nearest(X)[1][:, 0])
     columns["nearest_tested"] = nearest.origins

@@ -32,7 +32,7 @@ def _clauses(problem: DesignProblem) -> Iterator[str]:
     for name, limit in (("w/b", request.water_binder), ("replacement (%)", request.replacement)):
         if limit is not None:
             yield f"{name} {Span.of(name, limit)}"
-    yield from (f"{side.name} {side.span}" for side in problem.sides)
+    yield from (f"{side.name} {side.wanted}" for side in problem.sides)
     yield f"air {problem.space.air:g}%"
     given = (
         {"k_value": "k-values", "price": "prices per kg"} if request.exposure else {"price": "prices per kg"}

@@ -92,9 +92,7 @@ def overview(design: Design) -> pd.DataFrame:
     columns.append(("5% fractile", _rounded(answers["lower_5pct"])))
     for each in problem.strengths[:-1]:
         columns.append((f"5%, {each.age:g} d", _rounded(mixes[f"lower_5pct_{each.age:g}d"])))
-    for side in problem.sides:
-        ends = mixes[[f"lower_{side.name}", f"upper_{side.name}"]].to_numpy()
-        columns.append((side.name, [f"{number(low)} to {number(high)}" for low, high in ends]))
+    columns += [(side.name, side.printed(mixes)) for side in problem.sides]
     columns += [("Nearest tested", mixes["nearest_tested"]), ("Measured", _measured(design))]
     return pd.concat([pd.Series(values, name=name) for name, values in columns], axis=1)
 
