@@ -114,5 +114,6 @@ stages:
       deps:
         - results/${item}/register
         - results/.seen/recipes/${item}/registry
+        - results/.seen/recipes/${item}/report
       outs:
         - results/${item}/report

@@ -50,6 +50,10 @@ Ignore = Annotated[list[str] | None, Option(metavar="COL", help="Leave a column 
 Inputs = Annotated[
     list[str] | None, Option("--input", metavar="COL", help="Use a column that would be left out.")
 ]
+Formulas = Annotated[
+    list[str] | None,
+    Option("--formula", metavar="COL", help="A code's prediction, to compare with. May be repeated."),
+]
 Category = Annotated[
     list[str] | None, Option("--category", metavar="COL", help="Read a column's numbers as labels.")
 ]

@@ -13,7 +13,9 @@ app = Typer()
 
 @app.command()
 def report(
-    name: Annotated[str, Argument(help="NAME (Production, else the newest), NAME/3 or NAME@alias.")],
+    name: Annotated[
+        str, Argument(help="NAME (Production, else the newest), NAME/3, NAME@alias or a recipe.")
+    ],
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="DIR", help="The folder, by default reports/NAME.")
     ] = None,

@@ -55,6 +55,7 @@ def train(
     threshold: o.Threshold = None,
     ignore: o.Ignore = None,
     inputs: o.Inputs = None,
+    formulas: o.Formulas = None,
     categories: o.Category = None,
     mix: o.Mix = None,
     source: o.Source = None,

@@ -39,6 +39,7 @@ CONDITIONS = (Role.AGE, Role.CONDITION, Role.SPECIMEN)
 
 DateOrder = Literal["day-first", "month-first"]
 Shape = Literal["cube", "cylinder", "prism"]
+Label = Annotated[str | None, Field(exclude=True)]  # a report's name for a column; never stored or hashed
 
 
 class Header(Record):
@@ -98,6 +99,7 @@ class Column(Record):
     missing_code: float | None = None
     aliases: tuple[Header, ...] = ()
     optional: bool = False
+    label: Label = None
 
 
 class Target(Record):
@@ -118,6 +120,7 @@ class Target(Record):
     aliases: tuple[Header, ...] = ()
     gathered: tuple[Measurement, ...] = ()
     conversion: Conversion | None = None
+    label: Label = None
 
 
 class Schema(Record):

@@ -20,9 +20,11 @@ class Filter(Record):
 
 
 class DataSpec(Record):
-    """`target` may be given as a list. It then keeps the first name, and `further_targets` the rest."""
+    """`target` may be given as a list. It then keeps the first name, and `further_targets` the rest.
 
-    """`borrow` are other tables, which train and never test. The decisions are about `files` alone."""
+    `borrow` are other tables, which train and never test. The decisions are about `files` alone.
+    `formulas` are columns that hold a formula's prediction of the first target.
+    """
 
     files: tuple[str, ...]
     borrow: tuple[str, ...] = ()
@@ -34,6 +36,7 @@ class DataSpec(Record):
     threshold: float | None = None
     ignore: tuple[str, ...] = ()
     inputs: tuple[str, ...] = ()
+    formulas: tuple[str, ...] = ()
     mix: str | None = None
     source: str | None = None
     roles: dict[str, Role | None] = {}

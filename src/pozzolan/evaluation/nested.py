@@ -25,7 +25,7 @@ from pozzolan.models.model import Model
 from pozzolan.scoring.bootstrap import score_intervals
 from pozzolan.scoring.coverage import Coverage, measure_coverage
 from pozzolan.scoring.folds import BY_MIX, Plan, Split
-from pozzolan.scoring.metrics import Scores, loss_among, score
+from pozzolan.scoring.metrics import Scores, baseline_scores, loss_among, score
 from pozzolan.search.problem import Problem
 from pozzolan.search.selection import Selection
 from pozzolan.search.tuning import Tuning
@@ -113,7 +113,7 @@ def evaluate(
         test=score(test.y, held_out.predicted),
         test_intervals=score_intervals(test.y, held_out.predicted, held_out.mixes),
         repeats=_by_repeat(plan, held_out),
-        baseline=score(test.y, held_out.baseline),
+        baseline=baseline_scores(test.y, held_out.baseline),
         leaderboard=_leaderboard(selection, members, seen, held_out, by_name, folds),
         training_rows=len(seen),
         held_out=held_out,

@@ -18,16 +18,26 @@ def unit_of(column: Column | Target) -> str:
 
 
 def name_of(column: Column | Target) -> str:
-    """The header without its unit."""
-    name, unit = split_unit(column.name)
-    return " ".join((name if name and unit and column.unit else column.name).split())
+    """The label, or else the header, without its unit."""
+    text = column.label or column.name
+    name, unit = split_unit(text)
+    return " ".join((name if name and unit and column.unit else text).split())
+
+
+def header_of(column: Column | Target) -> str:
+    """The header as it was written, or in its place the label and the unit."""
+    return with_unit(name_of(column), column) if column.label else column.name
+
+
+def headers_of(schema: Schema) -> list[str]:
+    return list(map(header_of, schema.inputs))
 
 
 def names_of(schema: Schema) -> list[str]:
     """Inputs that differ only in their units keep them."""
     names = [name_of(column) for column in schema.inputs]
     return [
-        name if names.count(name) == 1 else column.name
+        name if names.count(name) == 1 else header_of(column)
         for name, column in zip(names, schema.inputs, strict=True)
     ]
 

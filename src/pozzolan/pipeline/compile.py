@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pozzolan.data.catalogue import locate_file
 from pozzolan.data.compiling import Compiled
 from pozzolan.data.compiling.inspection import in_brief
+from pozzolan.data.compiling.labels import labels_by_header
 from pozzolan.data.compiling.outliers import grubbs_outliers
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.mixes import MIN_MIXES
@@ -15,7 +16,7 @@ from pozzolan.evaluation.other_tables import read_other_tables
 from pozzolan.formats.csv import save_csv
 from pozzolan.models.families import choose_families
 from pozzolan.pipeline.job import Job
-from pozzolan.pipeline.results import BORROWED, Folds, Results
+from pozzolan.pipeline.results import BORROWED, Folds, Formulas, Results
 from pozzolan.recipe import Recipe
 from pozzolan.recipe.sections import Validation
 from pozzolan.scoring.folds import Plan
@@ -33,6 +34,7 @@ def compile_stage(job: Job, compiled: Compiled) -> None:
         job.listener.note(note)
     if recipe.synthesis.rows:
         require_sdv()
+    labels_by_header(compiled.dataset.schema, recipe.report.labels)
     datasets = [each.dataset for each in properties]
     alone = [_plan(data, recipe, is_named=len(datasets) > 1) for data in datasets]
     plans = share_folds(datasets, alone, recipe.seed, recipe.validation)
@@ -75,6 +77,8 @@ def _save(job: Job, results: Results, compiled: Compiled, plan: Plan) -> None:
     data.save(folder)
     if borrowed:
         borrowed.save(folder / BORROWED)
+    if compiled.formulas:
+        Formulas(by_header=compiled.formulas).save(folder / "formulas.json")
     plan.save(folder / "folds.csv")
     Folds(splitting=plan.splitting.name).save(folder / "folds.json")
     compiled.inspection.save(folder / "audit.json")

@@ -1,6 +1,6 @@
 """Stage 7: the report of a registered version, made from the files that the version holds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import closing
 from functools import partial
@@ -9,7 +9,7 @@ from pathlib import Path
 from pozzolan.errors import PozzolanError
 from pozzolan.evaluation.expansions import ALL_ROWS
 from pozzolan.evaluation.fitting import Fitter
-from pozzolan.evaluation.laws import fit_laws
+from pozzolan.evaluation.laws import Formula, fit_laws
 from pozzolan.evaluation.refits import further_levels, plain_trees, predict_by_family
 from pozzolan.listener import Listener
 from pozzolan.models.families import FAMILIES
@@ -18,8 +18,8 @@ from pozzolan.models.storage import load_model
 from pozzolan.outputs import check_output, write_folder
 from pozzolan.pipeline.results import WINNER, Results
 from pozzolan.report.evidence import Evidence
+from pozzolan.report.labelling import labelled
 from pozzolan.report.page import FILES, PAGE, write_report
-from pozzolan.search.problem import Problem
 from pozzolan.tracking.registry import MODEL, RESULTS, Registry
 from pozzolan.tracking.runs import Run
 from pozzolan.tracking.scratch import scratch
@@ -30,9 +30,17 @@ JOBS = 2  # enough to finish the refits while the figures are drawn
 
 
 def report(
-    reference: str, workspace: Workspace, folder: Path | None, listener: Listener, force: bool = False
+    reference: str,
+    workspace: Workspace,
+    folder: Path | None,
+    listener: Listener,
+    force: bool = False,
+    labels: Mapping[str, str] | None = None,
 ) -> Path:
-    """Writes the page, whose path is returned, and its files into `folder` or reports/NAME, and logs them."""
+    """Writes the page, whose path is returned, and its files into `folder` or reports/NAME, and logs them.
+
+    `labels` take the place of those in the recipe that the version was trained with.
+    """
     registry = Registry(workspace)
     version = registry.find(reference)
     listener.note(f"Using {version}.")
@@ -47,6 +55,7 @@ def report(
     ):
         title = f"{version.name}, version {version.number}"
         evidence = gather(title, Results(files / RESULTS), load_model(files / MODEL), workers)
+        evidence = labelled(evidence, evidence.recipe.report.labels if labels is None else labels)
         write_report(evidence, draft, partial(listener.progress, "Drawing the report"), _in(workers))
         write_folder(draft, folder, stale=f"{FILES}/**/*", force=force)
         Run.open(workspace, version.run_id).log_files(draft, f"report/version-{version.number}")
@@ -62,11 +71,13 @@ def gather(title: str, results: Results, model: Model, workers: Workers) -> Evid
     """Starts the fits that only a report needs, in the order that it needs them."""
     provenance, synthesis = results.provenance, results.synthesis
     recipe = provenance.recipe
-    problem = Problem(results.data, results.plan, recipe.search.engineered, recipe.seed)
+    problem = results.problem(recipe)
     fitters = [Fitter(problem, workers, selection) for selection in results.tuning.selections]
     if recipe.stand_in:
         title += f", on the stand-in {recipe.stand_in} and not the paper's own table"
     hashes = {f"SHA-256 of {name}": digest for name, digest in provenance.files.items()}
+    tested = results.evaluation.held_out.rows
+    given = {header: Formula(values[tested]) for header, values in results.formulas.by_header.items()}
     tuned = (FAMILIES[each.family] for each in results.tuning.served.candidates.values())
     cited = ("pozzolan", *(name for family in tuned for name in family.library.packages), "optuna", "mlflow")
     return Evidence(
@@ -86,5 +97,5 @@ def gather(title: str, results: Results, model: Model, workers: Workers) -> Evid
         by_family=predict_by_family(fitters, [entry.family for entry in results.evaluation.leaderboard]),
         refitted=further_levels(fitters[-1], {recipe.validation.protocol, *results.evaluation.stricter}),
         trees=plain_trees(fitters[-1]),
-        formulas=fit_laws(results.data, results.plan),
+        formulas=fit_laws(results.data, results.plan) | given,
     )

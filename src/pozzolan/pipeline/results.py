@@ -13,7 +13,7 @@ from pozzolan.evaluation.record import Evaluation
 from pozzolan.explain.shapley import Explanation
 from pozzolan.models.further import further_folder, further_folders
 from pozzolan.recipe import Recipe
-from pozzolan.record import Record
+from pozzolan.record import Array, Record
 from pozzolan.scoring.folds import Plan
 from pozzolan.scoring.splittings import SPLITTINGS
 from pozzolan.search.problem import Problem
@@ -34,6 +34,12 @@ class Folds(Record):
     """The name of the way in which the rows of folds.csv were split."""
 
     splitting: str
+
+
+class Formulas(Record):
+    """The user's columns of a formula's predictions, with a value or NaN for each row."""
+
+    by_header: dict[str, Array] = {}
 
 
 class RunIds(Record):
@@ -117,6 +123,11 @@ class Results:
         folder = self.of("compile") / BORROWED
         borrowed = Dataset.load(folder) if folder.exists() else None
         return Problem(self.data, self.plan, recipe.search.engineered, recipe.seed, borrowed)
+
+    @cached_property
+    def formulas(self) -> Formulas:
+        path = self.of("compile") / "formulas.json"  # which only a table with such columns has
+        return Formulas.load(path) if path.exists() else Formulas()
 
     @cached_property
     def inspection(self) -> Inspection:

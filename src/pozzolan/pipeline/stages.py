@@ -36,7 +36,8 @@ def _report(job: Job) -> None:
     from pozzolan.pipeline.report import report  # only this stage needs all the figures
 
     version = (job.results.folder / "register" / "version.txt").read_text(encoding="utf-8").strip()
-    page = report(version, job.workspace, job.results.fresh("report"), job.listener)
+    folder, labels = job.results.fresh("report"), job.recipe.report.labels
+    page = report(version, job.workspace, folder, job.listener, labels=labels)
     job.listener.note(f"The report is {page}.")
 
 

@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 
 from pozzolan.data.spec import DataSpec
 from pozzolan.recipe.paper import Paper
-from pozzolan.recipe.sections import Explain, Intervals, Registry, Search, Synthesis, Validation
+from pozzolan.recipe.sections import Explain, Intervals, Registry, Report, Search, Synthesis, Validation
 from pozzolan.record import Record
 from pozzolan.settings import checked, read_yaml
 
@@ -25,6 +25,7 @@ class Recipe(Record):
     intervals: Intervals = Intervals()
     explain: Explain = Explain()
     registry: Registry = Registry()
+    report: Report = Report()
     paper: Paper | None = None
 
     @field_validator("name")

@@ -57,5 +57,11 @@ class Explain(Record):
     rows: Annotated[int, Field(ge=1)] = 150
 
 
+class Report(Record):
+    """`labels` give columns, by their headers, the names that the report shows."""
+
+    labels: dict[str, Annotated[str, Field(pattern=r"\S")]] = {}
+
+
 class Registry(Record):
     promote: bool = False

@@ -12,7 +12,7 @@ from pozzolan.explain.effects import some_rows
 from pozzolan.explain.interactions import interactions
 from pozzolan.explain.shapley import BACKGROUND_ROWS, Explanation
 from pozzolan.figures.charts import dots, matrix, name_categories, name_rows, panels, scale_x
-from pozzolan.figures.labels import amount, axis_label, names_of, number, output_label
+from pozzolan.figures.labels import amount, axis_label, headers_of, names_of, number, output_label
 from pozzolan.figures.shap_plots import effect_label, leading, rows_of_inputs, shap_bar, shap_beeswarm
 from pozzolan.figures.style import BLUE, GREY, INK, PALE, new_figure, styled
 from pozzolan.report.evidence import Evidence, Exhibit
@@ -25,23 +25,25 @@ Pairs = Mapping[tuple[int, int], np.ndarray]
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     schema, explanation = evidence.schema, evidence.explanation
+    headers = dict(zip(schema.names, headers_of(schema), strict=True))
     for i, each in enumerate(evidence.explanations, 1):
         suffix, of = (f"_class_{i}", f", class {each.label}") if len(evidence.explanations) > 1 else ("", "")
         average = amount(each.base, schema.target) if each.label is None else number(each.base)
+        ranking = [(headers[name], size) for name, size in each.importance(schema).items()]
         yield Exhibit(
             f"shap_bar{suffix}",
             f"SHAP importance{of}",
             f"A SHAP value is how far an input moves one row's prediction from the average, "
             f"{average}. These are its mean sizes over {len(each.X)} rows.",
             shap_bar(schema, each),
-            pd.DataFrame(each.importance(schema).items(), columns=["Input", "Mean absolute SHAP value"]),
+            pd.DataFrame(ranking, columns=["Input", "Mean absolute SHAP value"]),
         )
         yield Exhibit(
             f"shap_beeswarm{suffix}",
             f"SHAP beeswarm{of}",
             "A dot for each row. Where light dots lie to the right, more of the input raises the prediction.",
             shap_beeswarm(schema, each),
-            pd.DataFrame(each.values, columns=schema.names),
+            pd.DataFrame(each.values, columns=headers_of(schema)),
         )
     one_class = " From here on, figures follow the class that the inputs move most."
     caption = "How each input's SHAP values are spread." + one_class * (len(evidence.explanations) > 1)

@@ -52,6 +52,7 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     findings += [(f"Doubt: {doubt}", None, "", "") for doubt in inspection.doubts]
     findings += [(note, None, "", "") for note in inspection.notes]
     table = pd.DataFrame(findings, columns=["Finding", "Rows", "Action", "Where"], dtype=object)
+    table["Finding"] = table["Finding"].map(evidence.with_labels)
     caption = (
         "What was queried, set aside or assumed in reading the table." if findings else "Nothing to query."
     )

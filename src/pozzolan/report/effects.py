@@ -16,7 +16,7 @@ from pozzolan.explain.effects import dependence, output_ranges, some_rows, sweep
 from pozzolan.explain.impurity import impurity_importance
 from pozzolan.figures.charts import panels, ranked_bars, scale_x
 from pozzolan.figures.effect_plots import curve_label, draw_over_age
-from pozzolan.figures.labels import axis_label, family_name, names_of, output_label, shorten, wrap
+from pozzolan.figures.labels import axis_label, family_name, headers_of, names_of, output_label, shorten, wrap
 from pozzolan.figures.style import BLUE, INK, ORANGE, PALE, styled
 from pozzolan.models.model import Model
 from pozzolan.report.evidence import Evidence, Exhibit
@@ -29,7 +29,7 @@ Surfaces = Mapping[tuple[int, int], tuple[list[np.ndarray], np.ndarray]]
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     yield from _importances(evidence)
-    data, predict, names = evidence.data, evidence.predict, evidence.schema.names
+    data, predict, names = evidence.data, evidence.predict, headers_of(evidence.schema)
     label = output_label(data.schema.target, evidence.explanation.label, 50)
 
     X, curves = some_rows(data.X, ROWS), {}
@@ -81,7 +81,7 @@ def _importances(evidence: Evidence) -> Iterator[Exhibit]:
     schema = evidence.schema
 
     def ranking(name: str, caption: str, label: str, sizes: np.ndarray) -> Exhibit:
-        table = pd.DataFrame({"Input": schema.names, label: sizes}).sort_values(label, ascending=False)
+        table = pd.DataFrame({"Input": headers_of(schema), label: sizes}).sort_values(label, ascending=False)
         title = name.replace("_", " ").capitalize()
         return Exhibit(name, title, caption, ranked_bars(names_of(schema), sizes, label), table)
 

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from pozzolan.data.schema import Target
 from pozzolan.evaluation.held_out import HeldOut
 from pozzolan.figures.charts import dots
-from pozzolan.figures.labels import axis_label, family_name, number, with_unit
+from pozzolan.figures.labels import axis_label, family_name, header_of, number, with_unit
 from pozzolan.figures.style import BLUE, GREY, INK, ORANGE, new_figure, series, styled
 from pozzolan.models.rounding import decimals_for
 from pozzolan.report.evidence import Evidence, Exhibit
@@ -46,7 +46,10 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
         "How often the intervals held",
         f"They aim at {100 * evaluation.confidence_level:g}% of all rows. A small group strays by chance.",
         table=pd.DataFrame(
-            [(each.group, each.rows, 100 * each.covered, each.width) for each in evaluation.coverage],
+            [
+                (_group(evidence, each.group), each.rows, 100 * each.covered, each.width)
+                for each in evaluation.coverage
+            ],
             columns=["Group", "Rows", "Held (%)", with_unit("Mean width", held_out.target)],
         ),
     )
@@ -169,6 +172,14 @@ def taylor_diagram(points: pd.DataFrame, spread: float, target: Target) -> Figur
     axes.set_xlabel(with_unit("Standard deviation", target), labelpad=-40 if has_negative else 20)
     figure.legend(loc="outside right upper")
     return figure
+
+
+def _group(evidence: Evidence, group: str) -> str:
+    """A band of ages was stored under the age's header."""
+    if (position := evidence.schema.age) is None:
+        return group
+    age = evidence.schema.inputs[position]
+    return header_of(age) + group.removeprefix(age.name) if group.startswith(f"{age.name} ") else group
 
 
 def _ratios(held_out: HeldOut) -> str:

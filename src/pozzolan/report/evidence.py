@@ -1,5 +1,6 @@
 """What a report is made from, and what its parts give back."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -119,6 +120,13 @@ class Evidence:
         """The number that `explanation` explains."""
         estimate, classes = self.model.estimate(X), self.schema.target.classes
         return estimate[:, classes.index(self.explanation.label)] if classes else estimate
+
+    def with_labels(self, text: str) -> str:
+        """A stored sentence, with the labels in place of the headers that it quotes."""
+        labels = {repr(header): repr(label) for header, label in self.labels.items()}
+        return (
+            re.sub("|".join(map(re.escape, labels)), lambda found: labels[found[0]], text) if labels else text
+        )
 
     def metric_label(self, metric: str) -> str:
         label = LABELS[metric]

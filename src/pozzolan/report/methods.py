@@ -44,7 +44,7 @@ def _data(evidence: Evidence) -> Iterator[str]:
             f"split kept {evidence.splitting.units} whole."
         )
     if not is_leaky and (label := evidence.schema.mix_column):
-        yield f"The labels in '{label}' joined rows too."
+        yield evidence.with_labels(f"The labels in {label!r} joined rows too.")
     yield from _splits(evidence)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
+from pozzolan.figures.labels import header_of
 from pozzolan.figures.style import SAVING, save_figure
 from pozzolan.formats.csv import save_csv
 from pozzolan.formats.document import Document, Item, as_printed
@@ -69,6 +70,7 @@ def write_report(
     )
     html = environment.get_template("page.html").render(
         evidence=evidence,
+        target=header_of(evidence.schema.target),
         answers=summary,
         document=document,
         folder=FILES,

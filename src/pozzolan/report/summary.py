@@ -134,7 +134,9 @@ def _findings(evidence: Evidence) -> Iterator[str]:
     kinds = list(dict.fromkeys(each.kind for each in findings))[:MOST_FINDINGS]
     shown = [next(each for each in findings if each.kind == kind) for kind in kinds]
     for each in shown:
-        yield each.message + f" ({each.count:,} of the rows, {fate(each)}.)" * bool(each.count)
+        yield evidence.with_labels(each.message) + f" ({each.count:,} of the rows, {fate(each)}.)" * bool(
+            each.count
+        )
     if len(findings) > len(shown):
         yield f"The audit below lists {len(findings) - len(shown)} more."
     if not findings:

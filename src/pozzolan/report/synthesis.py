@@ -37,7 +37,7 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
         "Real and synthetic values",
         f"Each column's distribution in the two kinds of row.{which}",
         histograms(real, shown, synthetic),
-        pd.DataFrame(quality.shapes.items(), columns=["Column", "Shape score"]),
+        pd.DataFrame(quality.shapes.items(), columns=["Column", "Shape score"]).replace(evidence.labels),
     )
     true, made = (correlations(each, range(real.X.shape[1] + 1)) for each in (real, synthetic))
     first, second = np.triu_indices(len(true), 1)

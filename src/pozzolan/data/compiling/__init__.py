@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from pozzolan.data.compiling.columns import read_input, read_target, stray_words
 from pozzolan.data.compiling.dating import Dating
 from pozzolan.data.compiling.decisions import written_out
 from pozzolan.data.compiling.filtering import filter_rows
+from pozzolan.data.compiling.formulas import read_formulas
 from pozzolan.data.compiling.ignoring import reasons_to_ignore
 from pozzolan.data.compiling.inspection import Finding, Ignored, Inspection, summarise_input, summarise_target
 from pozzolan.data.compiling.merging import merge
@@ -50,6 +51,7 @@ class Compiled:
     spec: DataSpec
     paths: tuple[Path, ...] = ()
     further: tuple["Compiled", ...] = ()
+    formulas: dict[str, np.ndarray] = field(default_factory=dict)  # columns of predictions for its rows
 
 
 def compile_files(spec: DataSpec, folder: Path) -> Compiled:
@@ -76,6 +78,8 @@ def _compile_target(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     whole = filter_rows(whole, spec)
     sheet, target, measured, untested = _tested_rows(whole, spec)
 
+    formulas = read_formulas(sheet, target, measured, spec)
+    spec = spec.replace(formulas=tuple(formulas))
     ignored = reasons_to_ignore(sheet, measured, spec)
     if target.conversion and target.conversion.column:
         ignored[target.conversion.column] = "was used to convert the strengths to cylinders"
@@ -89,6 +93,7 @@ def _compile_target(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     if later:
         sheet, is_test = without_copies(whole, sheet, names)
         measured = measured[is_test]
+        formulas = {name: values[is_test] for name, values in formulas.items()}
     worded = {name: words for name in names if (words := stray_words(sheet, name, spec))}
     spec = spec.replace(missing_words=tuple(dict.fromkeys(chain(spec.missing_words, *worded.values()))))
     inputs, X, notes = _read_inputs(sheet, names, ignored, spec)
@@ -124,7 +129,9 @@ def _compile_target(tables: Sequence[Table], spec: DataSpec) -> Compiled:
         source=source,
         doubts=(*dating.doubts, *open_doubts(sheet, spec, ignored, doubted_codes, worded))[:MOST_DOUBTS],
     )
-    return Compiled(data.take(kept), inspection, written_out(spec, files, schema, inspection, dating.used))
+    decided = written_out(spec, files, schema, inspection, dating.used)
+    formulas = {name: values[kept] for name, values in formulas.items()}
+    return Compiled(data.take(kept), inspection, decided, formulas=formulas)
 
 
 def describe_inputs(table: Table) -> tuple[Column, ...]:
@@ -157,6 +164,7 @@ def _check_names(whole: Sheet, files: list[Sheet], spec: DataSpec) -> None:
     options = {
         "--ignore": spec.ignore,
         "--input": spec.inputs,
+        "--formula": spec.formulas,
         "--mix": [spec.mix],
         "--source": [spec.source],
         **{

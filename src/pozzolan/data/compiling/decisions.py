@@ -29,6 +29,7 @@ def written_out(
         conversion.column if conversion else None,
         *results,
         *dates,
+        *spec.formulas,
     }
     roles |= {name: Role.DATE for sheet in files for name in sheet.having(Role.DATE)}
     inferred = (

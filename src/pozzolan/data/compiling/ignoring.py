@@ -13,6 +13,7 @@ from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
 
 REFUSED = "is left out on request"
+FORMULA = "is a formula's prediction, which the report compares with the model"
 EMPTY = "is empty in the rows that have a target"
 
 
@@ -24,6 +25,7 @@ def reasons_to_ignore(sheet: Sheet, y: np.ndarray, spec: DataSpec) -> dict[str, 
     chosen = dict.fromkeys(refused, REFUSED)
     chosen |= {name: "labels the mixes" for name in sheet.find_all([spec.mix]) if name not in asked}
     chosen |= {name: "names the source" for name in sheet.find_all([spec.source]) if name not in asked}
+    chosen |= dict.fromkeys(sheet.find_all(spec.formulas), FORMULA)
     trusted = [*sheet.find_all(spec.categories), *sheet.find_all(spec.roles)]
     numeric = amounts_in(sheet)
     recipes = len(sheet.cells[numeric].drop_duplicates()) if len(numeric) > 2 else len(sheet.cells)

@@ -11,6 +11,7 @@ import pandas as pd
 from pozzolan.data.columns.headers import closest
 from pozzolan.data.columns.meaning import read_header
 from pozzolan.data.compiling.after_casting import GIVES_AWAY
+from pozzolan.data.compiling.ignoring import FORMULA
 from pozzolan.data.compiling.inspection import Ignored
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.mixes.clusters import number_rows, unite
@@ -43,11 +44,14 @@ def compile_properties(
         if any(each in reasons for each in closest(name, columns)):
             raise PozzolanError(f"--target names {name!r} twice.")
         reasons |= {column: reason for column, reason in withheld.items() if column in columns}
+        if position:
+            reasons |= {column: FORMULA for each in spec.formulas for column in closest(each, columns)}
         one = spec.replace(
             target=name,
             further_targets=others,
             ignore=(*spec.ignore, *reasons),
             roles=spec.roles | dict.fromkeys(reasons, Role.RESULT),
+            formulas=() if position else spec.formulas,
             threshold=None if position else spec.threshold,
             to_cylinder=spec.to_cylinder and (not position or read_header(name).has("compressive")),
         )

@@ -33,7 +33,7 @@ def choose_target(sheet: Sheet, spec: DataSpec) -> Sheet:
     sheet = _mark_replicates(replace(sheet, target=sheet.find(spec.target) or ""), spec)
     if sheet.target:
         return sheet
-    spoken_for = sheet.find_all((*spec.ignore, *spec.inputs, spec.mix, spec.source))
+    spoken_for = sheet.find_all((*spec.ignore, *spec.inputs, *spec.formulas, spec.mix, spec.source))
     free = {n: m for n, m in sheet.meanings.items() if n not in spoken_for and sheet.cells[n].count()}
     results = [n for n, m in free.items() if m.role == Role.RESULT and not m.has("deviation", "estimate")]
     strengths = [n for n in results if free[n].is_strength and not mostly_text(sheet.cells[n])]
