@@ -10,20 +10,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.mixes.batch_tests import BatchTests, ages_in_days, amount_positions, judged_age, kinds_of
+from pozzolan.data.mixes.batch_tests import BatchTests, ages_in_days, judged_age, kinds_of
 from pozzolan.data.mixes.clusters import number_rows
-from pozzolan.data.schema import Role, Schema
+from pozzolan.data.schema import Schema
 from pozzolan.models.features import Features
-from pozzolan.models.level import Level, fit_level, within
+from pozzolan.models.known_designs import DEVIATIONS, KnownDesigns
+from pozzolan.models.level import Level, fit_level
 
 FEWEST_BATCHES = 3  # of a design at one age, for their mean to stand for it
 MOST_FITTED = 20_000  # tests. More would cost memory and tell nothing new.
-# A batch is of a design if each amount is within so many of its deviations, plus a share for rounding.
-DEVIATIONS, ROUNDING = 5, 0.015
-_APART = 1000  # a distance that no amounts reach, for a different label or a blank
 
 
 class Placing(NamedTuple):
@@ -49,7 +46,7 @@ class History:
     tests: BatchTests
     y: np.ndarray
     mixes: np.ndarray
-    designs: np.ndarray
+    known: KnownDesigns
     series: np.ndarray
 
     @classmethod
@@ -60,8 +57,13 @@ class History:
         is_dated = data.dates is not None and np.isfinite(data.dates).mean() > 0.5
         data = data.take((data.y > 0) & (np.isfinite(data.dates) if is_dated else True))
         tests = BatchTests.of(data.schema, data.X, data.y, data.dates if is_dated else None)
-        designs, mixes = pd.factorize(data.mixes[tests.rows])
-        return cls(data.schema, tests, data.y, mixes, designs, number_rows(designs, *tests.kinds.T))
+        known = KnownDesigns.find(data.schema, tests.X, data.mixes[tests.rows])
+        mixes = data.mixes[tests.rows[np.unique(known.of_test, return_index=True)[1]]]
+        return cls(data.schema, tests, data.y, mixes, known, number_rows(known.of_test, *tests.kinds.T))
+
+    @property
+    def designs(self) -> np.ndarray:
+        return self.known.of_test
 
     @cached_property
     def age(self) -> float:
@@ -107,17 +109,12 @@ class History:
         return np.where(labelled, by_series.first(), by_series.mean())
 
     def place(self, X: np.ndarray) -> Placing:
-        centres, tolerances = self._design_points
-        points, unit = self._points(X), np.median(tolerances, axis=0)
-        designs = KDTree(centres / unit).query(points / unit)[1]
-        gaps = abs(points - centres[designs])
-        roles = [self.schema.inputs[i].role for i in self._defining]
-        changes = gaps[:, [role != Role.ADMIXTURE for role in roles]].max(axis=1, initial=0)
+        designs, changes, is_batch = self.known.nearest(X)
         ours = np.c_[self.designs, self.tests.kinds][np.unique(self.series, return_index=True)[1]]
         keys = number_rows(*np.r_[ours, np.c_[designs, kinds_of(self.schema, X)]].T)
         series = pd.Index(keys[: len(ours)]).get_indexer(keys[len(ours) :])
         series[self.sizes[series] < FEWEST_BATCHES] = -1
-        return Placing(designs, series, changes, (gaps <= tolerances[designs]).all(axis=1))
+        return Placing(designs, series, changes, is_batch)
 
     @cached_property
     def _fitted(self) -> tuple[Level, np.ndarray]:
@@ -158,28 +155,3 @@ class History:
     def _deviations(self, X: np.ndarray, series: np.ndarray) -> np.ndarray:
         means, spread = self._usual_terms
         return np.nan_to_num((self._terms(X) - means[series]) / spread).clip(-DEVIATIONS, DEVIATIONS)
-
-    @cached_property
-    def _defining(self) -> list[int]:
-        """The amounts, and the other inputs that never change within a design."""
-        X, inputs = np.nan_to_num(self.tests.X), self.schema.inputs
-        is_fixed = abs(within(X, self.designs)).max(axis=0) < 1e-9
-        amounts = [i for i in amount_positions(self.schema) if not inputs[i].categories]
-        return [i for i in self.schema.composition if i in amounts or is_fixed[i]] or [0]
-
-    def _points(self, X: np.ndarray) -> np.ndarray:
-        """The inputs that make a design, on a scale where 0.01 is 1% of a large amount."""
-        floor = np.nan_to_num(abs(self.tests.X[:, self._defining])).max(axis=0) / 5
-        labelled = [bool(self.schema.inputs[i].categories) for i in self._defining]
-        values = X[:, self._defining]
-        points = np.where(labelled, values * _APART, np.arcsinh(values / np.where(floor > 0, floor, 1)))
-        return np.nan_to_num(points, nan=-_APART)
-
-    @cached_property
-    def _design_points(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each design's centre, and how far its batches may be from it."""
-        points = pd.DataFrame(self._points(self.tests.X))
-        centres = points.groupby(self.designs).median().to_numpy()
-        # By the median, since a blank or a slip is far from the rest.
-        spreads = 1.48 * (points - centres[self.designs]).abs().groupby(self.designs).median().to_numpy()
-        return centres, DEVIATIONS * np.maximum(spreads, np.median(spreads, axis=0)) + ROUNDING

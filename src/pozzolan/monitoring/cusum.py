@@ -12,7 +12,7 @@ import numpy as np
 
 # In standard deviations. The allowance is half of an 8% shift at a scatter of 6%, and the limit then gives
 # the run lengths that benchmarks/monitoring.py measures.
-ALLOWANCE, LIMIT = 0.65, 4.5
+ALLOWANCE, LIMIT = 0.65, 4.3
 # One design's own sum looks for a larger shift, since a plant has many designs to raise false alarms.
 DESIGN_ALLOWANCE, DESIGN_LIMIT = 1.0, 6.0
 LARGEST = 3.5  # so that one mistyped result cannot raise an alarm
