@@ -7,6 +7,7 @@ from pozzolan.cli.console import cell, show_table, span
 from pozzolan.evaluation.record import Evaluation
 from pozzolan.evaluation.sentences import about_leak, about_repeats, about_support
 from pozzolan.evaluation.targets import describe_target
+from pozzolan.scoring.forward import FORWARD
 from pozzolan.scoring.metrics import LABELS
 from pozzolan.scoring.splittings import SPLITTINGS
 
@@ -76,6 +77,8 @@ def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
             print(f"  {about_leak(test.scores[loss], evaluation.test[loss])}")
         elif test.covered is not None:
             print(f"  The intervals held for {test.covered:.0%} of those rows.")
+    if evaluation.about_level:
+        print(evaluation.about_level)
     if evaluation.verdict:
         print(evaluation.verdict.sentence)
 
@@ -86,6 +89,8 @@ def evaluation_json(evaluation: Evaluation) -> dict[str, Any]:
         for entry in evaluation.leaderboard
     ]
     fields = evaluation.model_dump(mode="json", exclude={"winner", "leaderboard", "held_out", "seconds"})
+    if evaluation.forward:
+        fields["forward"] = {**fields["stricter"][FORWARD.name], "static": evaluation.forward.static}
     if evaluation.verdict:
         fields["verdict"]["sentence"] = evaluation.verdict.sentence
     return {"family": evaluation.winner, **fields, "leaderboard": leaderboard}

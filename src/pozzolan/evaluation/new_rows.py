@@ -56,7 +56,7 @@ def score_new_rows(model: Model, table: Table) -> NewScore:
         cause = "is one that the model was trained on" if len(data) else "lacks a measured result"
         raise PozzolanError(f"Nothing to score: every row of {table.name} {cause}.")
     new, is_known, doubts = data.take(is_new), is_known[is_new], doubts[is_new]
-    answers = model.answer(new.X)
+    answers = model.answer(new.X, dates=new.dates)
     predicted = model.estimate(new.X) if new.schema.target.classes else answers["prediction"]
     # The rows of a new mix err together. Those of a known design do so only within a batch.
     batches = number_batches(new.schema, new.X, None if new.dates is None else np.nan_to_num(new.dates))

@@ -13,6 +13,7 @@ from pozzolan.models.intervals import Intervals, Residuals
 from pozzolan.record import Record
 from pozzolan.scoring.bootstrap import score_intervals
 from pozzolan.scoring.coverage import Coverage, share_within
+from pozzolan.scoring.forward import FORWARD
 from pozzolan.scoring.metrics import Scores, score
 from pozzolan.scoring.splittings import BY_BATCH, SPLITTINGS
 from pozzolan.wording import counted
@@ -43,11 +44,20 @@ class StricterTest(Record):
     covered: float | None
 
 
+class Forward(Record):
+    """The forward test's predictions, and the scores of the same model had it not followed the level."""
+
+    held_out: HeldOut
+    static: Scores
+    repeats_designs: bool
+
+
 class Evaluation(Record):
     """`test` scores the whole procedure: each outer fold is predicted by the winner of its own search.
 
     `tested_on` names the way of splitting. Versions stored by 0.1.0 have that in their recipe alone.
     With repeated splits, `test` pools them all, and `repeats` has each one's own scores.
+    `level_change` is the latest level over the table's mean, less one, if the model follows the level.
     """
 
     winner: str
@@ -66,6 +76,8 @@ class Evaluation(Record):
     seconds: float
     tested_on: str | None = None
     repeats: tuple[Scores, ...] = ()
+    forward: Forward | None = None
+    level_change: float | None = None
     reliance: Reliance | None = None
     borrowing: Borrowing | None = None
 
@@ -81,6 +93,19 @@ class Evaluation(Record):
         """Each metric's mean and standard deviation over the repeats."""
         by_name = {name: [each[name] for each in self.repeats if name in each] for name in self.test}
         return {name: (fmean(values), stdev(values)) for name, values in by_name.items() if len(values) > 1}
+
+    @property
+    def about_level(self) -> str | None:
+        if self.level_change is None:
+            return None
+        side = "below" if self.level_change < 0 else "above"
+        text = (
+            f"The model follows the level, which is now {abs(self.level_change):.1%} {side} the table's mean."
+        )
+        # A shift in the last months came too late for any model of the forward test to learn of it.
+        if self.forward and self.forward.static != self.stricter[FORWARD.name].scores:
+            text += f" Without that, the error on later months would be {self.forward.static[self.loss]:.4g}."
+        return text
 
     @property
     def loss(self) -> str:
@@ -108,6 +133,8 @@ class Evaluation(Record):
             tested = len(self.held_out.rows) / max(1, len(self.repeats))
             terms = entry.train["obj"], self.test["obj"]
             metrics["obj"] = float(np.average(terms, weights=(self.training_rows, tested)))
+        if self.forward:
+            metrics |= _flat(forward_static=self.forward.static)
         if self.verdict:
             metrics |= {
                 f"test_loss_on_{trained_on}": value for trained_on, value in self.verdict.losses.items()

@@ -51,7 +51,7 @@ class _Space:
 
 @dataclass(frozen=True, eq=False)
 class KnownDesigns:
-    """`of_test` numbers each training test's design from 0. `tolerances` are how far a batch may be from it."""
+    """`of_test` numbers each training test's design. A batch of one is within its `tolerances`."""
 
     space: _Space
     of_test: np.ndarray
@@ -73,7 +73,7 @@ class KnownDesigns:
         return cls(space, designs, centres, DEVIATIONS * np.maximum(spreads, usual) + ROUNDING)
 
     def nearest(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's nearest design, the largest share by which it differs, and whether it is a batch of it."""
+        """Each row's nearest design, the largest share by which it differs, and whether it is its batch."""
         points, unit = self.space.points(X), np.median(self.tolerances, axis=0)
         designs = KDTree(self.centres / unit).query(points / unit)[1]
         gaps = abs(points - self.centres[designs])
@@ -82,6 +82,6 @@ class KnownDesigns:
 
 
 def _centres_and_spreads(points: np.ndarray, designs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """By medians, since a blank or a slip is far from the rest. 1.48 makes the spread a standard deviation."""
+    """By medians, since a blank or a slip is far from the rest. 1.48 makes a standard deviation."""
     centres = pd.DataFrame(points).groupby(designs).median().to_numpy()
     return centres, 1.48 * pd.DataFrame(abs(points - centres[designs])).groupby(designs).median().to_numpy()

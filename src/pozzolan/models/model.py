@@ -15,18 +15,22 @@ from pozzolan.data.columns.formula import Formula
 from pozzolan.data.columns.headers import closest
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.matching.conform import conform
+from pozzolan.data.matching.dates import dates_of
 from pozzolan.data.matching.gathering import lengthen
 from pozzolan.data.matching.matches import match_inputs
 from pozzolan.data.matching.naming import name_columns
 from pozzolan.data.matching.precedent import Precedent
 from pozzolan.data.reading import Table, from_frame
-from pozzolan.data.schema import Schema
+from pozzolan.data.schema import DateOrder, Schema
 from pozzolan.models.blend import predictor
 from pozzolan.models.domain import Domain
 from pozzolan.models.further import beside, with_every_column
 from pozzolan.models.gaussian_process import GaussianProcess
+from pozzolan.models.history import History
 from pozzolan.models.intervals import Intervals, OwnIntervals, Residuals
+from pozzolan.models.level import Level
 from pozzolan.models.member import Member
+from pozzolan.models.waiting import with_early_results
 
 CHUNK_ROWS = 8192
 
@@ -37,6 +41,7 @@ class Model:
 
     `formulas` say which inputs followed from others in those rows. `further` are the models of the other
     targets that were trained with this one. Only `predict` and `notes` speak for them too.
+    With a `level`, the members learned the rows as they would be at the latest level, in an average season.
     """
 
     data: Dataset
@@ -46,6 +51,7 @@ class Model:
     intervals: Intervals | OwnIntervals | None
     formulas: tuple[Formula, ...] = ()
     further: tuple["Model", ...] = ()
+    level: Level | None = None
 
     @classmethod
     def around(cls, data: Dataset, members: dict[str, Member], weights: dict[str, float]) -> Self:
@@ -93,6 +99,14 @@ class Model:
         return next(filter(None, (self.members[name].process for name in self.weights)), None)
 
     @cached_property
+    def history(self) -> History | None:
+        return History.of(self.data)
+
+    def season(self, dates: np.ndarray | None) -> np.ndarray | float:
+        """What an estimate is multiplied by for these dates of casting."""
+        return 1.0 if self.level is None or dates is None else np.exp(self.level.season(dates))
+
+    @cached_property
     def precedent(self) -> Precedent:
         return Precedent(self.data, self.formulas)
 
@@ -101,16 +115,18 @@ class Model:
         mixes: pd.DataFrame | Table,
         columns: Mapping[str, str | None] | None = None,
         units: Mapping[str, str] | None = None,
+        dates: DateOrder | None = None,
     ) -> pd.DataFrame:
         """`prediction`, `lower`, `upper` and `warning`, or `prediction`, `probability` and `warning`.
 
         Columns are found by name or by meaning, and their units are converted. Where a header does not
         tell, `columns` maps it to the model's column, or to None to leave it aside, and `units` to its unit.
         A frame with a column of results for each age is answered at each, with the age beside the answer.
+        A batch with only an early result is forecast from that. `dates` is "day-first" or "month-first".
         Each further target adds the same columns under its name, such as `Slump lower`, but shares `warning`.
         """
         given = from_frame(mixes) if isinstance(mixes, pd.DataFrame) else mixes
-        given = name_columns(given, self.whole_schema, columns, units)
+        given = name_columns(given, self.whole_schema, columns, units, date_order=dates)
         table = self.lengthen(given)
         answers = self._answer_table(table)
         for other in self.further:
@@ -143,11 +159,14 @@ class Model:
 
     def _answer_table(self, table: Table) -> dict[str, np.ndarray]:
         X, warnings = conform(table, self.schema, self.precedent)
-        answers = self.answer(X)
+        dates = dates_of(table, self.schema, X) if self.level and self.level.wave.any() else None
+        answers = with_early_results(self, table, X, dates, self.answer(X, dates=dates))
         answers["warning"] = np.array([text.strip() for text in warnings + answers["warning"]], dtype=object)
         return answers
 
-    def answer(self, X: np.ndarray, sources: np.ndarray | None = None) -> dict[str, np.ndarray]:
+    def answer(
+        self, X: np.ndarray, sources: np.ndarray | None = None, dates: np.ndarray | None = None
+    ) -> dict[str, np.ndarray]:
         """The columns of `predict`, for inputs that are already a matrix in the schema's order."""
         forecast = Forecast(self, X, sources)
         estimate, warnings = forecast.estimate, self.domain.warn(self.schema, X, forecast.distances)
@@ -159,11 +178,11 @@ class Model:
         if self.intervals is None:
             labels = np.array(self.schema.target.classes, dtype=object)[estimate.argmax(axis=1)]
             return {"prediction": labels, "probability": estimate.max(axis=1), "warning": warnings}
-        lower, upper = forecast.bounds()
+        (lower, upper), season = forecast.bounds(), self.season(dates)
         return {
-            "prediction": estimate,
-            "lower": lower,
-            "upper": upper,
+            "prediction": estimate * season,
+            "lower": lower * season,
+            "upper": upper * season,
             "warning": warnings + self.intervals.caveat,
         }
 

@@ -1,6 +1,6 @@
 """A model as a folder of files. Every later release must open what this writes.
 
-model.json      the format version, weights, domain, intervals, library versions and a few known answers
+model.json      the format version, weights, domain, intervals, level, library versions and known answers
 schema.json     the columns
 table.parquet   the training rows
 members/NAME/   each learner with its preprocessing
@@ -21,6 +21,7 @@ from pozzolan.models.domain import Domain
 from pozzolan.models.families import load_member
 from pozzolan.models.further import further_folder, further_folders
 from pozzolan.models.intervals import Intervals, OwnIntervals
+from pozzolan.models.level import Level
 from pozzolan.models.model import Model
 from pozzolan.models.requirements import ALWAYS_NEEDED, pip_command, requirements, versions
 from pozzolan.record import Array, Record
@@ -38,6 +39,7 @@ class Manifest(Record):
     formulas: tuple[Formula, ...]
     known_rows: Array
     known_answers: Array
+    level: Level | None = None
 
 
 def save_model(model: Model, folder: Path) -> None:
@@ -50,6 +52,7 @@ def save_model(model: Model, folder: Path) -> None:
         domain=model.domain,
         intervals=model.intervals,
         formulas=model.formulas,
+        level=model.level,
         known_rows=rows,
         known_answers=model.estimate(model.data.X[rows]),
     ).save(folder / "model.json")
@@ -89,4 +92,4 @@ def load_model(folder: Path) -> Model:
         command = pip_command(manifest.libraries)
         advice = f"Install the libraries that saved it: {command}" if command else "Its files are damaged."
         raise PozzolanError(f"This model cannot be used here: {error}. {advice}") from error
-    return replace(model, further=tuple(map(load_model, further_folders(folder))))
+    return replace(model, level=manifest.level, further=tuple(map(load_model, further_folders(folder))))

@@ -7,7 +7,7 @@ import numpy as np
 from pozzolan.data.matching.conform import measured
 from pozzolan.data.matching.dates import timeline_of
 from pozzolan.data.matching.matches import find_column
-from pozzolan.data.mixes.batch_tests import kinds_of, number_batches
+from pozzolan.data.mixes.batch_tests import STANDARD_AGE, kinds_of, number_batches
 from pozzolan.data.reading import Table
 from pozzolan.errors import PozzolanError
 from pozzolan.models.early import Forecasts, forecast_from_early
@@ -22,7 +22,9 @@ def with_early_results(
 ) -> dict[str, np.ndarray]:
     """Each waiting batch's forecast, in columns of its own and as the prediction of its untested row."""
     y = _results(model, table)
-    if y is None or (history := History.of(model.data)) is None:
+    if y is None or not (np.isnan(y).any() or (kinds_of(model.schema, X)[:, 0] < STANDARD_AGE).any()):
+        return answers
+    if (history := model.history) is None:
         return answers
     found = forecast_waiting(model, history, X, y, dates, _batches(model, table, X))
     if not len(found.rows):
@@ -49,7 +51,7 @@ def forecast_waiting(
     """The later strength of each batch that has an early one. `shift` is a known change in the level."""
     season = 0 if dates is None else history.level.season(dates)
     confidence_level = model.intervals.confidence_level if model.intervals else 0.9
-    logs = history.logs_at(None, steady=False)
+    logs = history.logs_at(model.level, steady=False)
     return forecast_from_early(history, logs, X, y, batches, confidence_level, shift + season)
 
 

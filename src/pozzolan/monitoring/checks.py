@@ -17,6 +17,7 @@ FEWEST = 10
 BY_CHANCE = 1e-4  # small, since each check is made again at every run
 WIDER = 1.4  # times the usual scatter
 FEWER_HELD = 0.2  # below the confidence level
+MOST_OUTSIDE = 0.25  # of the latest batches. Weighing alone takes a few past the tested ranges.
 WELL_MEASURED = 25  # degrees of freedom
 _FREEDOM_OF_A_STEP = 0.6  # neighbouring differences share a result, so each tells less than one
 
@@ -29,7 +30,7 @@ def check_scatter(chart: Chart, residuals: Residuals) -> Check:
     ] = True
     results = np.flatnonzero(is_settled)[-WINDOW:]
     if len(results) < FEWEST:
-        return Check(name="scatter", value=None, usual=None, alarm=False, text="Too few results as yet.")
+        return Check(name="scatter", value=None, usual=None, text="Too few results as yet.")
     inflation, freedom = 1.0, residuals.freedom
     if freedom < WELL_MEASURED:  # training did not show the scatter, so the log's earlier results do
         inflation, freedom = chart.inflation[results[0]], freedom + np.count_nonzero(is_settled[: results[0]])
@@ -38,24 +39,29 @@ def check_scatter(chart: Chart, residuals: Residuals) -> Check:
     ratio = np.sqrt(np.mean(steps.clip(-largest, largest) ** 2))
     usual = 100 * inflation * np.sqrt(np.mean(residuals.scatter[results] ** 2))
     chance = f_distribution.sf(ratio**2, _FREEDOM_OF_A_STEP * len(steps), freedom)
+    is_wider = ratio > WIDER and chance < BY_CHANCE
     text = f"The latest {len(results)} results scatter by {ratio * usual:.1f}%, where {usual:.1f}% is usual."
     return Check(
         name="scatter",
         value=ratio * usual,
         usual=usual,
-        alarm=ratio > WIDER and chance < BY_CHANCE,
+        alarm=is_wider,
+        is_notable=is_wider,
         text=text,
     )
 
 
 def check_predictions(model: Model, log: Log, judged: np.ndarray) -> list[Check]:
-    """Whether the model's own intervals hold, and whether it has a warning, for the latest batches."""
+    """Whether the model's own intervals hold, and whether it has a warning, for the latest batches.
+
+    Neither raises an alarm. If the level and the scatter hold, they tell of the model, not of the concrete.
+    """
     tests = log.tests
     latest = judged[is_trained_age(model, tests.ages[judged])][-WINDOW:]
     if not len(latest):
         return []
     X = tests.X[latest, : len(model.schema.inputs)]
-    answers = model.answer(X)
+    answers = model.answer(X, dates=None if tests.dates is None else tests.dates[latest])
     caveat = model.intervals.caveat if model.intervals else ""
     warnings = [text.removesuffix(caveat).strip() for text in log.warnings[latest] + answers["warning"]]
     checks = [_check_domain(warnings)]
@@ -72,18 +78,16 @@ def check_predictions(model: Model, log: Log, judged: np.ndarray) -> list[Check]
         text = (
             f"In the domain, the {level:.0%} intervals held for {held.sum()} of the last {len(held)} results."
         )
-        checks.insert(0, Check(name="coverage", value=share, usual=level, alarm=is_short, text=text))
+        checks.insert(0, Check(name="coverage", value=share, usual=level, is_notable=is_short, text=text))
     return checks
 
 
 def _check_domain(warnings: list[str]) -> Check:
-    """A new design is no sign of weak concrete, so this is told but raises no alarm."""
     counts = Counter(filter(None, warnings))
     text = (
         f"{counts.total()} of the latest {len(warnings)} batches are outside what the model was trained on."
     )
     if counts:
         text += f" Most often: {counts.most_common(1)[0][0]}"
-    return Check(
-        name="outside_domain", value=counts.total() / len(warnings), usual=None, alarm=False, text=text
-    )
+    share = counts.total() / len(warnings)
+    return Check(name="outside_domain", value=share, usual=None, text=text, is_notable=share > MOST_OUTSIDE)

@@ -35,7 +35,7 @@ class Expectation:
 
 def expect(model: Model, history: History, scatter: Scatter, tests: BatchTests) -> Expectation:
     X, (designs, series, changes, is_batch) = tests.X, history.place(tests.X)
-    usual = history.means(history.logs_at(None))[series]
+    usual = history.means(history.logs_at(model.level))[series]
     logs = usual + history.effect_of_inputs(X, series)
     doubt = scatter.of(usual, tests.ages, tests.counts) / np.sqrt(history.sizes[series])
     if (other := ~is_batch | (series < 0)).any():

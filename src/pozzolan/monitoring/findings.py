@@ -48,8 +48,9 @@ class Check(Record):
     name: str
     value: float | None
     usual: float | None
-    alarm: bool
     text: str
+    is_notable: bool = False
+    alarm: bool = False
 
 
 class Findings(Record):

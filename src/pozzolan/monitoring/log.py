@@ -40,7 +40,7 @@ class Log:
 
 
 def read_log(model: Model, table: Table) -> Log:
-    if (history := History.of(model.data)) is None:
+    if (history := model.history) is None:
         raise PozzolanError(
             f"Monitoring follows a result that is a number above zero, such as a strength, "
             f"and {model.schema.target.name!r} is not one."

@@ -4,6 +4,8 @@ import json
 
 import pandas as pd
 
+from pozzolan.evaluation.fitting import Fitter
+from pozzolan.evaluation.forward import follow_time
 from pozzolan.evaluation.nested import evaluate
 from pozzolan.evaluation.record import Evaluation
 from pozzolan.formats.csv import save_csv, to_csv
@@ -21,10 +23,11 @@ def evaluate_stage(job: Job) -> None:
     synthetic = {name: results.synthetic(name) for name in results.synthesis.rejected}
     level = job.recipe.intervals.confidence_level
     evaluated = evaluate(job.problem, results.tuning, job.workers, level, synthetic, _stricter_splits(job))
-    evaluation = evaluated.evaluation
+    fitter = Fitter(job.problem, job.workers, results.tuning.served)
+    evaluation, winner = follow_time(fitter, evaluated.evaluation, evaluated.model)
 
     results.fresh("models")
-    for name, model in {WINNER: evaluated.model, **evaluated.by_family}.items():
+    for name, model in {WINNER: winner, **evaluated.by_family}.items():
         save_model(model, results.model_folder(name))
     _save(job, evaluation)
     _log(job, evaluation)
@@ -58,7 +61,12 @@ def _stricter_splits(job: Job) -> dict[str, list[Split]]:
 def _save(job: Job, evaluation: Evaluation) -> None:
     folder, loss = job.results.fresh("evaluate"), evaluation.loss
     evaluation.save(folder / "evaluation.json")
-    headline = {f"cv_{loss}", *(f"test_{name}" for name in evaluation.test), "test_coverage"}
+    headline = {
+        f"cv_{loss}",
+        *(f"test_{name}" for name in evaluation.test),
+        "test_coverage",
+        f"forward_{loss}",
+    }
     metrics = {name: value for name, value in evaluation.metrics.items() if name in headline}
     (folder / "metrics.json").write_text(json.dumps(metrics, indent=1))
     held_out = evaluation.held_out

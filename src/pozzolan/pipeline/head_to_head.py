@@ -1,17 +1,34 @@
 """Two versions' predictions of the same tests, though they may have grouped and split their rows apart."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from pozzolan.evaluation.fitting import Fitter
-from pozzolan.evaluation.gates import MIN_COMMON_MIXES, HeadToHead
+from pozzolan.evaluation.gates import MIN_COMMON_MIXES, HeadToHead, fails_against_production
+from pozzolan.evaluation.latest import find_latest
 from pozzolan.evaluation.pairing import UNPAIRED, in_unit, pair_rows
 from pozzolan.evaluation.targets import same_target
 from pozzolan.models.blend import predictor
+from pozzolan.models.storage import load_model
 from pozzolan.pipeline.results import Results
 from pozzolan.scoring.folds import FOLDS
 from pozzolan.search.problem import Problem
 from pozzolan.workers.local import InlineWorker
+
+
+def fails_against_champion(new: Results, production: Results, model: Path, strict: bool) -> str | None:
+    """A plant's versions are compared on its latest results, and others on held-out mixes.
+
+    `model` is the folder of Production's model.
+    """
+    if new.data.dates is not None and same_target(new.data, production.data):
+        champion = load_model(model).properties[production.number - 1]
+        if latest := find_latest(new.data, champion):
+            fitter = Fitter(_problem(new), InlineWorker(), new.tuning.served)
+            return latest.failure(fitter, new.evaluation.level_change is not None, strict)
+    return fails_against_production(head_to_head(new, production), strict)
 
 
 def head_to_head(new: Results, production: Results) -> HeadToHead | None:

@@ -1,15 +1,16 @@
 """Moving a version to Production, through the gates."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from pozzolan.errors import PozzolanError
-from pozzolan.evaluation.gates import fails_against_baseline, fails_against_production
+from pozzolan.evaluation.latest import fails_on_its_own
 from pozzolan.evaluation.targets import same_target
-from pozzolan.pipeline.head_to_head import head_to_head
+from pozzolan.pipeline.head_to_head import fails_against_champion
 from pozzolan.pipeline.results import Results
 from pozzolan.scoring.splittings import SPLITTINGS
 from pozzolan.tracking.moves import WAS_PRODUCTION, move
-from pozzolan.tracking.registry import RESULTS, Registry, Stage, Version
+from pozzolan.tracking.registry import MODEL, RESULTS, Registry, Stage, Version
 from pozzolan.tracking.workspace import Workspace
 
 
@@ -60,10 +61,10 @@ def _failed_gates(registry: Registry, version: Version, automatic: bool) -> list
     rival = registry.holder(version.name, "Production")
     with registry.files(version) as folder:
         new = Results(folder / RESULTS).properties
-        checked = [(each, fails_against_baseline(each.evaluation.held_out)) for each in new]
+        checked = [(each, fails_on_its_own(each.evaluation)) for each in new]
         if rival:
             with registry.files(rival) as theirs:
-                checked += _against_production(new, Results(theirs / RESULTS).properties, automatic)
+                checked += _against_production(new, theirs, automatic)
         failures = [
             f"for {each.data.schema.target.name!r}, {failure}" if each and new[1:] else failure
             for each, failure in checked
@@ -75,13 +76,14 @@ def _failed_gates(registry: Registry, version: Version, automatic: bool) -> list
 
 
 def _against_production(
-    new: list[Results], production: list[Results], strict: bool
+    new: list[Results], folder: Path, strict: bool
 ) -> Iterator[tuple[Results | None, str | None]]:
     """For each property that Production predicts, the new version's results and why they fail, if they do."""
-    yield new[0], fails_against_production(head_to_head(new[0], production[0]), strict)
+    production = Results(folder / RESULTS).properties
+    yield new[0], fails_against_champion(new[0], production[0], folder / MODEL, strict)
     for theirs in production[1:]:
         if ours := next((each for each in new[1:] if same_target(each.data, theirs.data)), None):
-            yield ours, fails_against_production(head_to_head(ours, theirs), strict)
+            yield ours, fails_against_champion(ours, theirs, folder / MODEL, strict)
         else:
             yield (
                 None,

@@ -12,6 +12,7 @@ from pozzolan.data.mixes.clusters import unite
 from pozzolan.data.mixes.grouping import find_batches, find_mixes
 from pozzolan.data.schema import AGGREGATES, BINDERS, Role
 from pozzolan.scoring.folds import BY_MIX, Split, Splitting
+from pozzolan.scoring.forward import FORWARD
 
 
 def repeats_designs(data: Dataset) -> bool:
@@ -101,4 +102,4 @@ BY_SOURCE = Splitting(
     holds_out="every row from one source",
     groups=_sources,
 )
-SPLITTINGS = {each.name: each for each in (BY_ROW, BY_BATCH, BY_MIX, BY_BASE, BY_SOURCE)}
+SPLITTINGS = {each.name: each for each in (BY_ROW, BY_BATCH, BY_MIX, BY_BASE, BY_SOURCE, FORWARD)}
