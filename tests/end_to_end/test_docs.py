@@ -44,6 +44,17 @@ def test_the_readmes_commands_for_your_own_file(folder):
     assert (folder / "reports/mixes/report.html").exists()
 
 
+def test_the_papers_commands_with_a_smaller_search(tmp_path, mirror):
+    commands = "".join(blocks("docs/writing-a-paper.md", "sh"))
+    commands = re.sub("(pozzolan train .*)", r"\1 --trials 1 --families linear,knn --jobs 1", commands)
+    relabel = "sed -i.old 's/Largest aggregate/Top size/' pipelines/fibre.yaml\npozzolan report"
+    shell(f"set -e\n{commands.replace('pozzolan report', relabel)}", tmp_path)
+    page = (tmp_path / "paper/reports/fibre/report.html").read_text(encoding="utf-8")
+    titles = re.findall(r"[|,] \*(.+?)\*", (CHECKOUT / "docs/writing-a-paper.md").read_text())
+    assert len(titles) > 5 and not [title for title in titles if title not in page]
+    assert "Top size" in page and "smax" not in page and "Bolomey" in page
+
+
 def test_the_manuals_python(folder):
     names = {}
     with chdir(folder):
