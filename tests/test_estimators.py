@@ -57,3 +57,16 @@ def test_the_splitter_will_not_guess_which_column_is_the_age():
 def test_they_never_import_mlflow():
     code = "import sys; from pozzolan import PozzolanRegressor; sys.exit('mlflow' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("mixes", [1, 2])
+def test_a_portland_concretes_strength_is_learned_from_one_mix_up(mixes):
+    tested, new = concretes(mixes), concretes(60, seed=1)
+    X, new_X = (each.to_frame().iloc[:, :-1] for each in (tested, new))
+    model = PozzolanRegressor().fit(X, tested.y)
+    lower, upper = model.predict_interval(new_X).T
+    assert model.family_ == "gaussian_process"
+    assert model.score(new_X, new.y) > 0.6
+    assert np.mean((lower < new.y) & (new.y < upper)) > 0.8
+    with pytest.raises(PozzolanError, match="Too few mixes"):
+        PozzolanRegressor().fit(X.to_numpy(), tested.y)

@@ -24,6 +24,7 @@ from pozzolan.models.model import Model
 from pozzolan.recipe.sections import Sampler, Search
 from pozzolan.scoring.folds import BY_MIX, FINAL, Plan, deal, partition, splits
 from pozzolan.scoring.splittings import choose_splitting
+from pozzolan.search.few_mixes import skips_search
 from pozzolan.search.problem import Problem
 from pozzolan.search.tuning import create_studies, tune
 from pozzolan.settings import checked
@@ -37,6 +38,7 @@ class _Pozzolan(BaseEstimator):
 
     With a DataFrame, the headers give the columns their roles. `budget`, in seconds, replaces `trials`,
     and then the result is not repeatable. `n_jobs` other than None fits in worker processes.
+    A Portland concrete's strength can be learned from one mix up. Under 20, no search is made.
     Once fitted, `family_` names the winner, and `cv_scores_` has each family's scores on the inner folds.
     """
 
@@ -81,10 +83,13 @@ class _Pozzolan(BaseEstimator):
         data = _dataset(inputs, y, target)
         splitting = choose_splitting(data, BY_MIX.name)
         groups = splitting.groups(data, self.random_state)
-        if (count := len(np.unique(groups))) < MIN_MIXES:
-            raise PozzolanError(f"Too few mixes: n_samples = {len(y)} holds {count}, not {MIN_MIXES}.")
         limit = {"budget": self.budget} if self.budget else {"trials": self.trials}
         search = checked(Search, {"families": self.families, "sampler": self.sampler, **limit})
+        if (count := len(np.unique(groups))) < MIN_MIXES and not skips_search(data, splitting, search):
+            raise PozzolanError(
+                f"Too few mixes: n_samples = {len(y)} holds {count}, not {MIN_MIXES}. Fewer will do only for "
+                "a Portland concrete's strength, in a DataFrame whose headers name the cement and the water."
+            )
         everything = partition(FINAL, data, np.zeros(len(data), dtype=bool), self.random_state, groups)
         problem = Problem(data, Plan((everything,), splitting), search.engineered, self.random_state)
         jobs = None if self.n_jobs == -1 else self.n_jobs
@@ -92,10 +97,13 @@ class _Pozzolan(BaseEstimator):
             selection = tune(problem, search, create_studies(problem, search), workers).served
             fitter = Fitter(problem, workers, selection)
             members = fitter.members(selection.weights(), everything.train)
-            residuals = None if target.classes else fitter.calibration()()
+            residuals = fitter.calibration()() if selection.searched and not target.classes else None
             model = Model.around(data, members(), selection.weights())
         model = replace(model, domain=problem.domain(everything.train))
-        self.model_ = model.calibrated(residuals, self.confidence_level)
+        level = self.confidence_level
+        self.model_ = (
+            model.calibrated(residuals, level) if selection.searched else model.with_own_intervals(level)
+        )
         self.family_, self.cv_scores_, self._headers_ = selection.winner, selection.cv, inputs.columns
         return self
 
@@ -114,8 +122,7 @@ class PozzolanRegressor(RegressorMixin, _Pozzolan):
     def predict_interval(self, X: Any) -> np.ndarray:
         """A lower and an upper bound for each row."""
         matrix = self._matrix(X)
-        answers = self.model_.answer(matrix)
-        return np.column_stack([answers["lower"], answers["upper"]])
+        return np.column_stack(self.model_.bounds(matrix))
 
 
 class PozzolanClassifier(ClassifierMixin, _Pozzolan):

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from pozzolan.scoring.planning import plan_folds
 from pozzolan.search.problem import Problem
@@ -41,3 +42,16 @@ def test_a_less_trusted_family_needs_a_real_lead():
 def test_a_family_whose_strength_may_dip_with_age_stays_out_of_a_blend_of_sound_ones():
     assert set(selected(xgboost=FIRST, extra_trees=SECOND, svm=THIRD).blend) == {"xgboost", "extra_trees"}
     assert set(selected(xgboost=FIRST, svm=THIRD).blend) == {"xgboost", "svm"}
+
+
+def test_trees_join_the_process_only_for_a_clear_gain():
+    slight = selected(gaussian_process=FIRST, xgboost=0.97 * FIRST)
+    assert slight.cv["blend"]["rmse"] < slight.cv["gaussian_process"]["rmse"]
+    assert slight.winner == "gaussian_process"
+    assert selected(gaussian_process=FIRST, xgboost=SECOND).winner == "blend"
+
+
+def test_a_default_family_that_ignores_the_rule_on_water_gets_a_tenth_at_most():
+    selection = selected(gaussian_process=FIRST, xgboost=SECOND, extra_trees=0.3 * THIRD)
+    assert selection.weights()["extra_trees"] == pytest.approx(0.1, abs=0.005)
+    assert selected(gaussian_process=FIRST, svm=0.3 * THIRD).winner == "svm"

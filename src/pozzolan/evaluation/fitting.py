@@ -24,13 +24,13 @@ class Fit:
     settings: dict[str, Any]
     rows: np.ndarray
     extra: Dataset | None = None
-    predicts: np.ndarray | None = None
+    predicts: Dataset | None = None
     borrows: bool = False
 
 
 def run_fit(problem: Problem, fit: Fit) -> Member | np.ndarray:
     member = problem.fit(fit.family, problem.training(fit.rows, fit.extra, fit.borrows), fit.settings)
-    return member if fit.predicts is None else member.predict(fit.predicts)
+    return member if fit.predicts is None else member.predict(fit.predicts.X, fit.predicts.sources)
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,12 @@ class Fitter:
             candidate = self.selection.candidates[name]
             settings = candidate.final_settings if is_final else candidate.settings
             fit = Fit(
-                candidate.family, settings, split[0], extra, self.problem.data.X[split[1]], candidate.borrows
+                candidate.family,
+                settings,
+                split[0],
+                extra,
+                self.problem.data.take(split[1]),
+                candidate.borrows,
             )
             futures.append(self.workers.submit(run_fit, self.problem, fit))
         return lambda: blend([future.result() for future in futures], list(weights.values()))

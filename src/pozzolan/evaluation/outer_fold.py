@@ -53,9 +53,14 @@ def start_outer_fold(
 
     def wait() -> OuterFold:
         members = pending["real"]()
-        rivals = {name: predictor(members, selection.weights(name)) for name in (*members, BLEND)}
-        winners = {each: predictor(fitted(), selection.weights()) for each, fitted in pending.items()}
-        by_training_rows = {each: predict(test.X) for each, predict in winners.items()}
+        rivals = {
+            name: predictor(members, selection.weights(name), test.sources) for name in (*members, BLEND)
+        }
+        winner = predictor(pending[trained_on](), selection.weights())
+        by_training_rows = {
+            each: predictor(fitted(), selection.weights(), test.sources)(test.X)
+            for each, fitted in pending.items()
+        }
         domain = fitter.problem.domain(partition.train)
         distances, _ = domain.nearest(test.X)
         calibration = calibrating() if calibrating else None
@@ -76,8 +81,10 @@ def start_outer_fold(
             baseline=baseline(train.y, classes, len(test)) if len(train) else as_expected(test).y,
             distances=distances,
             flagged=domain.warn(data.schema, test.X, distances) != "",
-            faults={name: physical_faults(predict, test) for name, predict in rivals.items()},
-            importance=permutation_importance(winners[trained_on], test),
+            faults={
+                name: physical_faults(predictor(members, selection.weights(name)), test) for name in rivals
+            },
+            importance=permutation_importance(winner, test),
             calibration=calibration,
             bounds=bounds,
         )

@@ -27,12 +27,13 @@ class ByFamily:
 
 def predict_by_family(fitters: list[Fitter], names: list[str]) -> Callable[[], ByFamily]:
     """A version keeps each family's scores but not its predictions, so those fits are repeated."""
-    X, last = fitters[0].problem.data.X, fitters[-1]
+    data, last = fitters[0].problem.data, fitters[-1]
     pending = [each.members(each.selection.candidates, each.partition.train) for each in fitters]
 
     def predict(name: str, fitter: Fitter, members: dict[str, Member], rows: np.ndarray) -> np.ndarray:
-        parts = np.array_split(rows, 1 + len(rows) // CHUNK_ROWS)
-        return np.concatenate([predictor(members, fitter.selection.weights(name))(X[part]) for part in parts])
+        parts = map(data.take, np.array_split(rows, 1 + len(rows) // CHUNK_ROWS))
+        weights = fitter.selection.weights(name)
+        return np.concatenate([predictor(members, weights, part.sources)(part.X) for part in parts])
 
     @cache
     def wait() -> ByFamily:

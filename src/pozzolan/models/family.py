@@ -32,6 +32,17 @@ class Choice(NamedTuple):
     start: str
 
 
+class Upgrade(NamedTuple):
+    """Where cross-validation ran the `searched` settings, the tested and served models get the `final` ones.
+
+    A fit then takes about `cost` times as long.
+    """
+
+    searched: Settings
+    final: Settings
+    cost: float
+
+
 def monotone_constraints(training: Training) -> tuple[int, ...] | None:
     """For each feature: 1 if predictions may not fall along it, -1 if they may not rise, else 0."""
     signs = tuple(int(i == training.rising) - sign for i, sign in enumerate(training.wetter))
@@ -46,9 +57,8 @@ class Family:
     label: str  # as a paper would write it
     build: Callable[[Training, Settings, int], Any]
     searched: Mapping[str, Range | Choice] = field(default_factory=dict)
-    efforts: tuple[
-        Settings, ...
-    ] = ()  # in place of a search: ever slower settings, of which the last run wins
+    efforts: tuple[Settings, ...] = ()  # in place of a search: ever slower settings. The last that runs wins.
+    upgrades: tuple[Upgrade, ...] = ()
     sizes: tuple[int, ...] = ()  # an ensemble is fitted once at the largest, and scored at each
     stages: Callable[[Any, np.ndarray, Sequence[int], bool], Iterable[np.ndarray]] | None = None
     final_size: int | None = None  # where more trees never hurt: the size of the tested and served models
@@ -57,6 +67,7 @@ class Family:
     detrends: bool = False  # learns the residuals of a linear trend
     curves: bool = False  # learns each mix's whole curve over age
     monotone_in_age: bool = False  # never lets a strength fall with age
+    monotone_in_water: bool = False  # does not let a strength rise with water alone
     library: Library = SCIKIT_LEARN
     regresses: bool = True
     classifies: bool = True
@@ -65,6 +76,11 @@ class Family:
     def starts(self) -> tuple[Settings, ...]:
         """The settings that are tried first."""
         return self.efforts or ({name: each.start for name, each in self.searched.items()},)
+
+    def upgrade(self, settings: Settings) -> Upgrade:
+        return next(
+            (each for each in self.upgrades if each.searched == settings), Upgrade(settings, settings, 1)
+        )
 
     @cached_property
     def space(self) -> dict[str, Any]:

@@ -24,7 +24,7 @@ class Budget:
     seconds: float
     jobs: int
     synthetic_rows: int
-    started: float = field(default_factory=time.perf_counter)
+    started: float = field(default_factory=lambda: time.perf_counter())
 
     def pick(self, studies: Sequence[Study], ready: Sequence[Study]) -> tuple[Study, float] | None:
         """The study to try next and how long its trial may take, or None when no trial fits.
@@ -39,8 +39,8 @@ class Budget:
         spare = self._spare(studies)
         for study in sorted(ready, key=lambda study: self._rank(study, studies)):
             # A better trial has to be both run and finished, in place of the present best.
-            finishing = self._finishing_factor(study)
-            allowed = (spare + finishing * _trial_seconds(study)) / (1 + finishing)
+            freed = self._finishing_factor(study) * _trial_seconds(study)
+            allowed = (spare + freed) / (1 + self._finishing_factor(study, of_next=True))
             if min(allowed, spare / self.jobs) > _trial_seconds(study):
                 return study, min(allowed, spare / self.jobs)
         return None
@@ -54,8 +54,8 @@ class Budget:
         )
         return left * max(1, self.jobs * PARALLEL_EFFICIENCY) - kept
 
-    def _finishing_factor(self, study: Study) -> float:
-        """The cost of testing, calibrating and refitting a study's best, in trials."""
+    def _finishing_factor(self, study: Study, of_next: bool = False) -> float:
+        """The cost, in trials, of testing, calibrating and refitting a study's best trial or its next."""
         data, plan, family = self.problem.data, self.problem.plan, study.family
         partition = self.problem.partition(study.partition)
         folds = partition.places.max() + 1
@@ -67,6 +67,9 @@ class Budget:
         size = 1.0
         if family.sizes and study.best:
             size = (family.final_size or study.best.outcome.settings[SIZE]) / family.sizes[-1]
+        if family.efforts and study.best:
+            upcoming = family.efforts[min(study.handed_out, len(family.efforts) - 1)]
+            size = family.upgrade(upcoming if of_next else study.best.params).cost
         whole_fits = fit(len(partition.train))
         folded_fits = 0.0 if data.schema.target.classes or not len(partition.test) else folds * fit(inner)
         if partition is plan.served:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pozzolan.data.dataset import Dataset
 from pozzolan.models.families import FAMILIES
 from pozzolan.models.family import SIZE
 from pozzolan.models.member import Member
@@ -27,16 +28,18 @@ def cross_validate(problem: Problem, attempt: Attempt) -> Outcome:
     def settings(size: int) -> dict[str, Any]:
         return {**attempt.params, SIZE: sizes[size]} if sizes else attempt.params
 
-    def predict(member: Member, X: np.ndarray) -> list[np.ndarray]:
-        return family.predict_sizes(member, X, sizes) if sizes else [member.predict(X)]
+    def predict(member: Member, rows: Dataset) -> list[np.ndarray]:
+        return (
+            family.predict_sizes(member, rows.X, sizes) if sizes else [member.predict(rows.X, rows.sources)]
+        )
 
     held_rows, predictions, training_losses = [], [], []
     for training, held in problem.inner_folds(attempt.partition):
         member = problem.fit(family.name, training, settings(-1))
         held_rows.append(held)
-        predictions.append(predict(member, data.X[held]))
+        predictions.append(predict(member, data.take(held)))
         if attempt.measures_gap:
-            training_losses.append([loss(training.data.y, each) for each in predict(member, training.data.X)])
+            training_losses.append([loss(training.data.y, each) for each in predict(member, training.data)])
         rows = np.concatenate(held_rows)
         by_size = [np.concatenate(folds) for folds in zip(*predictions, strict=False)]
         losses = [loss(data.y[rows], each) for each in by_size]

@@ -7,8 +7,10 @@ import numpy as np
 
 from pozzolan.data.dataset import Dataset
 from pozzolan.models.blend import blend, cross_fit, fit_weights
-from pozzolan.models.families import FAMILIES
+from pozzolan.models.families import DEFAULT_FAMILIES, FAMILIES
+from pozzolan.models.families.gaussian_process import GAUSSIAN_PROCESS
 from pozzolan.models.family import SIZE, Family
+from pozzolan.models.knowledge_alone import knowledge_applies
 from pozzolan.models.training import gains_with_age
 from pozzolan.record import Array, Record
 from pozzolan.scoring.folds import Partition
@@ -20,6 +22,9 @@ BLEND = "blend"
 # A family with a lower prior weight must lead by this factor to win. The best of many trials wins small leads
 # by luck, and choosing by those cost 1.6% in error on unseen mixes.
 LEAD_NEEDED = 1.05
+# Trees put steps into a Portland concrete's strength curves, so a blend must lead the process by this factor.
+# On the tables of docs/benchmarks.md a blend gains about 1% at most, and doubles the size of the steps.
+LEAD_NEEDED_TO_BLEND = 1.02
 
 
 class Candidate(Record):
@@ -34,8 +39,9 @@ class Candidate(Record):
 
     @property
     def final_settings(self) -> dict[str, Any]:
-        size = FAMILIES[self.family].final_size
-        return {**self.settings, SIZE: size} if size else self.settings
+        family = FAMILIES[self.family]
+        settings = dict(family.upgrade(self.settings).final)
+        return {**settings, SIZE: family.final_size} if family.final_size else settings
 
 
 class Selection(Record):
@@ -77,16 +83,24 @@ def select(problem: Problem, partition: Partition, bests: Sequence[tuple[Trial, 
     blended = _blendable(families, data, problem.engineered)
     stacked = np.array([predicted[name] for name in blended])
     priors = [families[name].prior_weight for name in blended]
-    shares = fit_weights(stacked, data.y, priors)
+    keeps_rules = GAUSSIAN_PROCESS.name in families and problem.engineered and knowledge_applies(data)
+    ignore_water = [name for name, family in families.items() if keeps_rules and not family.monotone_in_water]
+    limited = [i for i, name in enumerate(blended) if name in ignore_water]
+    shares = fit_weights(stacked, data.y, priors, limited)
     weights = {name: share for name, share in zip(blended, shares, strict=True) if share}
     if len(weights) > 1:
-        predicted[BLEND] = cross_fit(stacked, data.y, folds, priors)
+        predicted[BLEND] = cross_fit(stacked, data.y, folds, priors, limited)
 
     def penalised_loss(name: str) -> float:
-        penalised = name in families and families[name].prior_weight < max(priors)
-        return loss(data.y, predicted[name]) * (LEAD_NEEDED if penalised else 1)
+        if name == BLEND:
+            lead = LEAD_NEEDED_TO_BLEND if keeps_rules else 1
+        else:
+            lead = LEAD_NEEDED if families[name].prior_weight < max(priors) else 1
+        return lead * loss(data.y, predicted[name])
 
-    winner = min(predicted, key=penalised_loss)
+    # The default model always keeps the rule on water. A user who adds other families asks for the best.
+    barred = ignore_water if families.keys() <= set(DEFAULT_FAMILIES) else []
+    winner = min((name for name in predicted if name not in barred), key=penalised_loss)
     members = weights if winner == BLEND else {winner: 1.0}
     return Selection(
         partition=partition.name,

@@ -20,6 +20,7 @@ from pozzolan.search.trial import Attempt, Outcome, Trial, key_of, without_predi
 # Both sizes are small because a study has only tens of trials. Neither is benchmarked.
 BATCH = 4
 POPULATION = 8
+PROGRESS = 0.01  # a smaller share of the loss is within the noise of the folds
 STATES = {"complete": TrialState.COMPLETE, "pruned": TrialState.PRUNED, "failed": TrialState.FAIL}
 SAMPLERS: dict[Sampler, Callable[[int], optuna.samplers.BaseSampler]] = {
     "fbio": lambda seed: FBIOSampler(population_size=POPULATION, seed=seed),
@@ -34,12 +35,20 @@ class Study:
 
     A seeded sampler that is told the same results suggests the same points, so a replay restores the state
     of any sampler. A `pareto` study also minimises the gap between validation and training loss.
+    With `patience`, it ends early once that many trials in a row have made no progress.
     """
 
     def __init__(
-        self, partition: str, family: Family, sampler: Sampler, seed: int, limit: int, pareto: bool = False
+        self,
+        partition: str,
+        family: Family,
+        sampler: Sampler,
+        seed: int,
+        limit: int,
+        pareto: bool = False,
+        patience: int | None = None,
     ) -> None:
-        self.partition, self.family, self.pareto = partition, family, pareto
+        self.partition, self.family, self.pareto, self.patience = partition, family, pareto, patience
         self.name = f"{family.name}_pareto" if pareto else family.name
         self.sampler: Sampler = "nsga2" if pareto else sampler
         self.limit = limit if family.space else min(limit, len(family.starts))
@@ -146,6 +155,17 @@ class Study:
         best = self.best
         self.trials = [trial if trial is best else without_predictions(trial) for trial in self.trials]
         self._earlier = {key_of(trial.params): trial.outcome for trial in self.trials}
+        if self._has_stalled:
+            self.limit = self._asked
+
+    @property
+    def _has_stalled(self) -> bool:
+        if not self.patience:
+            return False
+        before = [trial.outcome.loss for trial in self.complete if trial.number < self._asked - self.patience]
+        return bool(before) and min(trial.outcome.loss for trial in self.complete) > (1 - PROGRESS) * min(
+            before
+        )
 
     def _values(self, outcome: Outcome) -> list[float] | None:
         if outcome.state != "complete":

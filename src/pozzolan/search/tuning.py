@@ -27,6 +27,10 @@ from pozzolan.workers.local import Workers, WorkersUnavailable
 
 # On a few hundred mixes, further trials fit the noise of the folds.
 TRIALS_IN_A_BUDGET = 60
+# With neither --trials nor --budget, a study ends after so many trials without progress. Beside the Gaussian
+# process, tuned trees gave no better model than barely tuned ones (docs/benchmarks.md). The other is a guess.
+PATIENCE_BESIDE_THE_PROCESS = 4
+PATIENCE = 12
 
 
 class Tuning(Record):
@@ -50,8 +54,14 @@ def create_studies(problem: Problem, search: Search) -> list[Study]:
     kinds = [(family, False) for family in choose_families(search.families, classifies)]
     kinds += [(family, True) for family in choose_families(search.pareto, classifies) if search.pareto]
     limit = search.trials or TRIALS_IN_A_BUDGET // (2 if len(problem.plan.partitions) > 1 else 1)
+    patience = None
+    if not search.trials and not search.budget:
+        has_process = any(family.efforts for family, _ in kinds)
+        patience = PATIENCE_BESIDE_THE_PROCESS if has_process else PATIENCE
     return [
-        Study(partition.name, family, search.sampler, problem.seed, limit, pareto)
+        Study(
+            partition.name, family, search.sampler, problem.seed, limit, pareto, None if pareto else patience
+        )
         for family, pareto in kinds
         for partition in problem.plan.partitions
     ]
@@ -64,6 +74,7 @@ def fingerprint(problem: Problem, search: Search) -> str:
     code = DIGEST_AT_IMPORT, source_digest()
     settings = problem.engineered, problem.seed, search.sampler, search.seconds, search.trial_timeout
     digest = hashlib.sha256(repr((problem.data.digest, settings, spaces, libraries, code)).encode())
+    digest.update("\n".join(problem.data.sources).encode())
     for partition in problem.plan.partitions:
         digest.update(partition.places.tobytes())
     return digest.hexdigest()[:12]
@@ -80,6 +91,7 @@ def attach_replay(studies: Sequence[Study], earlier: Tuning) -> None:
     for study in studies:
         own = [t for t in earlier.trials if (t.partition, t.study) == (study.partition, study.name)]
         study.archive, study.limit = Archive(own), len(own) or study.limit
+        study.patience = None
 
 
 def tune(

@@ -80,5 +80,6 @@ CATBOOST = Family(
     max_rows=50_000,  # bounds the time that a large table takes
     detrends=True,
     monotone_in_age=True,
+    monotone_in_water=True,
     library=_CatBoost(),
 )

@@ -90,5 +90,6 @@ LIGHTGBM = Family(
     stages=_first_rounds,
     detrends=True,
     monotone_in_age=True,
+    monotone_in_water=True,
     library=_LightGBM(),
 )

@@ -72,5 +72,6 @@ XGBOOST = Family(
     stages=_first_rounds,
     detrends=True,
     monotone_in_age=True,
+    monotone_in_water=True,
     library=_XGBoost(),
 )

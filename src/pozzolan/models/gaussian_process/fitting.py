@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.mixes.grouping import find_batches
 from pozzolan.data.schema import Role
 from pozzolan.models.gaussian_process import GaussianProcess, View
 from pozzolan.models.gaussian_process.covariance import Rows
@@ -40,7 +41,9 @@ def fit_process(
     rng = np.random.default_rng(seed)
     chosen = _whole_mixes(training.data, rows, rng)
     data, space = training.data.take(chosen), Space.fit(training, chosen)
-    evidence = Evidence(space, data.X, space.scale.forward(data.y), data.mixes, space.number(data.sources))
+    # Batches of one design count as one mix in a test, but each has a random effect of its own.
+    batches = find_batches(data.schema, data.X)
+    evidence = Evidence(space, data.X, space.scale.forward(data.y), batches, space.number(data.sources))
     posteriors = list(_tune(evidence, data, views, steps, rng))
     alphas = np.array([posterior.solve(evidence.residuals) for posterior in posteriors])
     process = _assemble(posteriors, alphas, evidence.rows, np.zeros(len(data)))
