@@ -38,12 +38,12 @@ def load_version(
         if pulled := Registry(Workspace(workspace)).pulled(model):
             listener.note(f"Using the model in {pulled}. `dvc repro` registers it here.")
             return load_model(pulled), None
-        with _model_files(model, Workspace(workspace), listener) as (folder, version):
+        with model_files(model, Workspace(workspace), listener) as (folder, version):
             return load_model(folder / MODEL), version
 
 
 @contextmanager
-def _model_files(
+def model_files(
     model: str, workspace: Workspace, listener: Listener
 ) -> Iterator[tuple[Path, Version | None]]:
     """The folder of an MLflow model of ours, after saying which one it is."""

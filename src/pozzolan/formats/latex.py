@@ -54,7 +54,7 @@ def document_latex(document: Document, folder: Path) -> str:
     for heading, items in document.sections.items():
         lines.append(rf"\clearpage\section*{{{escape(heading)}}}")
         for item in items:
-            lines += [_figure(item, item.figure.relative_to(folder))] if item.figure else _tables(item)
+            lines += [_figure(item, item.figure.relative_to(folder))] if item.figure else table_latex(item)
     return standalone("\n\n".join(lines))
 
 
@@ -76,7 +76,7 @@ def _figure(item: Item, path: Path) -> str:
     )
 
 
-def _tables(item: Item) -> Iterator[str]:
+def table_latex(item: Item) -> Iterator[str]:
     if item.table is None:
         return
     for part, (table, widths) in enumerate(fit_to_page(as_printed(item.table))):

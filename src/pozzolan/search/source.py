@@ -9,6 +9,7 @@ ABOVE_THE_SEARCH = (
     "api",
     "app",
     "cli",
+    "equations",
     "evaluation",
     "explain",
     "figures",

@@ -1,0 +1,1 @@
+"""A short closed form for a model's target: choosing it, testing it and writing it out."""
