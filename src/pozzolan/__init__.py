@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from pozzolan.api.inspect import inspect
     from pozzolan.api.monitor import monitor
     from pozzolan.api.predict import load
+    from pozzolan.api.suggest import suggest
     from pozzolan.api.train import train
     from pozzolan.errors import PozzolanError
     from pozzolan.estimators import MixKFold, PozzolanClassifier, PozzolanRegressor
@@ -25,6 +26,7 @@ __all__ = [
     "load",
     "monitor",
     "shap_values",
+    "suggest",
     "train",
 ]
 
@@ -40,6 +42,7 @@ _HOMES = {
     "load": "api.predict",
     "monitor": "api.monitor",
     "shap_values": "api.explain",
+    "suggest": "api.suggest",
     "train": "api.train",
 }
 

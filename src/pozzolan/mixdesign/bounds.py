@@ -24,8 +24,7 @@ AGGREGATE_ROOM = 0.1  # beyond what mixes of the kind had, as a share, so that a
 def build_space(kind: Kind, asked: MixLimits, days: float | None) -> tuple[Space, list[str]]:
     data, schema, parts, kin = kind.data, kind.data.schema, kind.parts, kind.tested(days)
     rows, derived = pd.DataFrame(data.X), [formula.column for formula in kind.formulas]
-    # About three significant figures: whole kilograms of cement, and tenths or hundredths of an admixture.
-    steps = np.minimum(10 ** (np.floor(np.log10(rows.abs().max().fillna(0).to_numpy() + 1e-9)) - 2), 1)
+    steps = weighing_steps(rows.abs().max().to_numpy())
     doses = pd.DataFrame(kin.X).where(kin.X > 0).min().fillna(0)
     least = np.where(np.isin(rows.columns, parts.positions), doses, -np.inf)
     low, high = _as_in_kin(kind, kin)
@@ -44,7 +43,7 @@ def build_space(kind: Kind, asked: MixLimits, days: float | None) -> tuple[Space
     notes += [f"{schema.names[f.column]} is worked out from {f.words(schema)}." for f in kind.formulas]
     still = [i for i in (*derived, schema.age) if i is not None]
     high[still] = low[still]
-    low, high, least = _weighable(low, high, least, steps)
+    low, high, least = weighable(low, high, least, steps)
 
     column = air_column(schema)
     tested_air = USUAL_AIR if column is None or np.isnan(low[column]) else low[column]
@@ -92,7 +91,12 @@ def _companions(X: np.ndarray, parts: Ingredients, is_held: np.ndarray) -> Itera
             yield i, j
 
 
-def _weighable(
+def weighing_steps(most: np.ndarray) -> np.ndarray:
+    """About three significant figures: whole kilograms of cement, and hundredths of an admixture."""
+    return np.minimum(10 ** (np.floor(np.log10(np.nan_to_num(abs(most)) + 1e-9)) - 2), 1)
+
+
+def weighable(
     low: np.ndarray, high: np.ndarray, least: np.ndarray, steps: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The bounds and least doses, moved inward to whole steps."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -23,11 +24,20 @@ class Rule:
     measure: Callable[[np.ndarray], np.ndarray]
     span: Span
 
+    @classmethod
+    def on_input(cls, name: str, position: int, span: Span) -> Self:
+        """An input that is worked out from rounded masses may stray by 1% from a fixed value."""
+        return cls(name, lambda X: X[:, position], _loosened(span, 0.01 * abs(span.low)))
+
+
+def within(values: np.ndarray, span: Span) -> np.ndarray:
+    return (span.low <= values) & (values <= span.high)
+
 
 def rules(asked: MixLimits, space: Space, limits: dict[int, Span]) -> Iterator[Rule]:
     yield from proportion_rules(asked, space.ingredients)
     for i in {formula.column for formula in space.formulas} & set(limits):
-        yield Rule(space.kin.schema.names[i], _column(i), _loosened(limits[i], 0.01 * abs(limits[i].low)))
+        yield Rule.on_input(space.kin.schema.names[i], i, limits[i])
 
 
 def proportion_rules(asked: MixLimits, parts: Ingredients) -> Iterator[Rule]:
@@ -82,10 +92,6 @@ def _exposure_rules(name: str, parts: Ingredients) -> Iterator[Rule]:
     if fume.any():
         span = Span(low=least - codes.CEMENT_THAT_SILICA_FUME_SAVES)
         yield Rule(f"{name}'s cement beside silica fume (kg/m3)", cement_beside_fume, span)
-
-
-def _column(position: int) -> Callable[[np.ndarray], np.ndarray]:
-    return lambda X: X[:, position]
 
 
 def _loosened(span: Span, slack: float) -> Span:

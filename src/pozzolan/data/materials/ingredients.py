@@ -96,6 +96,11 @@ class Ingredients:
         return self.having(Role.ADMIXTURE) & ~np.array(others)
 
     @property
+    def additions(self) -> np.ndarray:
+        """The ingredients that a k-value can apply to."""
+        return self.having(*BINDERS, Role.FILLER) & ~self.having(Role.CEMENT)
+
+    @property
     def is_priced(self) -> bool:
         return any(each.material.price is not None for each in self.each)
 

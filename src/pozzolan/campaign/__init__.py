@@ -1,0 +1,1 @@
+"""Choosing the next round of trial mixes from a laboratory's sheet."""

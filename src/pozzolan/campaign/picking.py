@@ -1,0 +1,55 @@
+"""Three ways to fill a round, one mix at a time, so that each adds to those before it.
+
+Each takes `alike`, which marks the pairs of options that are too similar to be cast together, and the
+options that are `taken` already.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+# A test's scatter, as a share of its forecast's variance, below which no mix is taken to settle another.
+LEAST_SCATTER = 0.05
+
+
+def by_gain(gains: np.ndarray, bar: np.ndarray, count: int, alike: np.ndarray) -> list[int]:
+    """Greedy batch expected improvement. It stops short when no option would improve in any draw.
+
+    `gains` has each option's gain in each draw, and `bar` what the waiting mixes gain in that draw.
+    """
+    picks: list[int] = []
+    while len(picks) < count:
+        merit = np.maximum(gains - bar[:, None], 0).mean(axis=0) * ~alike[picks].any(axis=0)
+        if not merit.any():
+            break
+        picks.append(int(merit.argmax()))
+        bar = np.maximum(bar, gains[:, picks[-1]])
+    return picks
+
+
+def by_lesson(draws: np.ndarray, taken: Sequence[int], count: int, alike: np.ndarray) -> list[int]:
+    """The options whose results would most reduce the variance of all others. `draws` are by outcome."""
+    covariances = np.array([np.atleast_2d(np.cov(each.T)) for each in draws])
+    covariances /= np.maximum(covariances.diagonal(0, 1, 2).mean(axis=1), 1e-12)[:, None, None]
+    picks: list[int] = []
+    for turn in range(len(taken) + count):
+        own = covariances.diagonal(0, 1, 2)
+        variances = own + LEAST_SCATTER
+        lessons = (((covariances**2).sum(axis=1) - own**2) / variances).sum(axis=0)
+        if (is_barred := alike[picks].any(axis=0)).all() and turn >= len(taken):
+            break
+        picks.append(taken[turn] if turn < len(taken) else int(np.where(is_barred, -1, lessons).argmax()))
+        shared = covariances[:, picks[-1]]
+        covariances = covariances - shared[:, :, None] * shared[:, None] / variances[:, picks[-1], None, None]
+    return picks[len(taken) :]
+
+
+def by_distance(points: np.ndarray, taken: np.ndarray, count: int) -> list[int]:
+    """Again and again the point furthest from all before it, from the most central if none is `taken`."""
+    picks = [] if len(taken) else [int(np.linalg.norm(points - points.mean(axis=0), axis=1).argmin())]
+    gaps = cdist(points, np.vstack([taken, points[picks]])).min(axis=1)
+    while len(picks) < count and gaps.max() > 0:
+        picks.append(int(gaps.argmax()))
+        gaps = np.minimum(gaps, np.linalg.norm(points - points[picks[-1]], axis=1))
+    return picks
