@@ -22,13 +22,14 @@ def compare(
     from pozzolan.api.compare import compare
     from pozzolan.cli.console import show_table
     from pozzolan.cli.files import save_rows
-    from pozzolan.cli.leaderboard import evaluation_json, show_evaluation
+    from pozzolan.cli.leaderboard import evaluations_json, show_evaluations
     from pozzolan.evaluation.targets import describe_target
     from pozzolan.scoring.metrics import LABELS
     from pozzolan.tracking.workspace import Workspace
+    from pozzolan.wording import listed
 
     found = compare(Workspace(), name)
-    target = found.evaluation.held_out.target
+    target, evaluations = found.evaluation.held_out.target, (found.evaluation, *found.further)
     entries = found.evaluation.leaderboard
     save_rows(
         [{"family": each.family, "trials": each.trials, **each.metrics} for each in entries], output, force
@@ -37,10 +38,12 @@ def compare(
         fields = {"name": found.version.name, "version": found.version.number, "link": found.link}
         fields |= {"target": target.name, "unit": target.unit}
         versions = [{"version": each.number, "stage": each.stage, **each.tags} for each in found.versions]
-        print(json.dumps(fields | evaluation_json(found.evaluation) | {"versions": versions}, indent=1))
+        print(json.dumps(fields | evaluations_json(evaluations) | {"versions": versions}, indent=1))
         return
-    print(f"{found.version} predicts {describe_target(target)}.\n")
-    show_evaluation(found.evaluation, found.version.tags["protocol"])
+    print(
+        f"{found.version} predicts {listed(describe_target(each.held_out.target) for each in evaluations)}.\n"
+    )
+    show_evaluations(evaluations, found.version.tags["protocol"])
     print()
     loss = found.evaluation.loss
     shown = ("family", f"test_{loss}", "unit", "protocol", "data_hash")
