@@ -30,10 +30,13 @@ def compare(
 
     found = compare(Workspace(), name)
     target, evaluations = found.evaluation.held_out.target, (found.evaluation, *found.further)
-    entries = found.evaluation.leaderboard
-    save_rows(
-        [{"family": each.family, "trials": each.trials, **each.metrics} for each in entries], output, force
-    )
+    rows = [
+        ({"target": own.held_out.target.name} if found.further else {})
+        | {"family": each.family, "trials": each.trials, **each.metrics}
+        for own in evaluations
+        for each in own.leaderboard
+    ]
+    save_rows(rows, output, force)
     if as_json:
         fields = {"name": found.version.name, "version": found.version.number, "link": found.link}
         fields |= {"target": target.name, "unit": target.unit}
