@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pozzolan.api.predict import load_version
+from pozzolan.api.predict import load_version, one_target
 from pozzolan.data.matching.naming import name_columns
 from pozzolan.data.reading import from_frame, read_table
 from pozzolan.data.schema import DateOrder
@@ -25,6 +25,7 @@ def monitor(
     model: str | Model,
     log: str | os.PathLike | pd.DataFrame,
     *,
+    target: str | None = None,
     output: str | os.PathLike | None = None,
     force: bool = False,
     date: str | None = None,
@@ -41,6 +42,7 @@ def monitor(
     For a registered model, a run is logged and the page is written, by default to reports/NAME/monitor.html.
     Any other gets a page only if `output` names one. `date` names the column with the date of casting,
     and `dates` says whether the day or the month comes first, where the log leaves those open.
+    `target` picks one of a model's several targets, in place of the first.
     """
     listener, store = listener or Listener(), Workspace(workspace)
     table = (
@@ -51,6 +53,7 @@ def monitor(
     for text in table.notes:
         listener.note(text)
     loaded, version = load_version(model, workspace, listener) if isinstance(model, str) else (model, None)
+    loaded = one_target(loaded, target, listener)
     page = Path(output) if output else None
     if version and not page:
         page = store.root / "reports" / version.name / "monitor.html"

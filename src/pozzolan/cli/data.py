@@ -55,6 +55,15 @@ def inspect(
 
 
 def _show(found: "Inspection") -> None:
+    from pozzolan.cli.console import show_sections
+
+    for position, each in enumerate((found, *found.further)):
+        print(end="\n" * bool(position))
+        _show_target(each)
+    show_sections({"Doubts": found.doubts})
+
+
+def _show_target(found: "Inspection") -> None:
     from pozzolan.cli.console import show_sections, show_table
 
     print(*found.notes, found.size, "", sep="\n")
@@ -69,7 +78,7 @@ def _show(found: "Inspection") -> None:
     classes = [f"{label}: {count} rows" for label, count in (target.classes or {}).items()]
     findings = found.findings or ["None."]
     show_sections({"Categories": categories, "Classes": classes, "Not inputs": found.not_inputs})
-    show_sections({"Findings": findings, "Doubts": found.doubts})
+    show_sections({"Findings": findings})
 
 
 @public.command("list")

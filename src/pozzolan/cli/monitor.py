@@ -24,6 +24,7 @@ def monitor(
         Path | None, Option("--output", "-o", help="The HTML page, by default reports/NAME/monitor.html.")
     ] = None,
     force: o.Force = False,
+    target: o.OneTarget = None,
     date: o.Date = None,
     dates: o.Dates = None,
     columns: Columns = None,
@@ -39,6 +40,7 @@ def monitor(
     found = monitor(
         model,
         file,
+        target=target,
         output=output,
         force=force,
         date=date,

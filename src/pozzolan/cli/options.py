@@ -44,8 +44,11 @@ Dates = Annotated[
     Option(help="How to read 03/04/2025, where the file leaves it open."),
 ]
 Date = Annotated[str | None, Option(metavar="COL", help="The column with the date of casting.")]
-Target = Annotated[str | None, Option(metavar="COL", help="The column to predict.")]
-Threshold = Annotated[float | None, Option(help="Predict whether the target reaches this value.")]
+Target = Annotated[list[str] | None, Option(metavar="COL", help="The column to predict. May be repeated.")]
+OneTarget = Annotated[
+    str | None, Option("--target", metavar="COL", help="Which of the model's targets.  [default: the first]")
+]
+Threshold = Annotated[float | None, Option(help="Predict whether the first target reaches this value.")]
 Ignore = Annotated[list[str] | None, Option(metavar="COL", help="Leave a column out. May be repeated.")]
 Inputs = Annotated[
     list[str] | None, Option("--input", metavar="COL", help="Use a column that would be left out.")

@@ -36,6 +36,7 @@ def explain(
     file: o.File,
     output: o.Output = None,
     force: o.Force = False,
+    target: o.OneTarget = None,
     plots: Annotated[int, Option(min=0, metavar="N", help="Draw waterfalls for the first N rows.")] = 50,
     columns: Columns = None,
     units: o.Units = None,
@@ -44,7 +45,7 @@ def explain(
 ) -> None:
     """Give each row's SHAP values as CSV, and draw its waterfall plot."""
     from pozzolan.api.explain import explain_table, save_waterfalls
-    from pozzolan.api.predict import load, match_table
+    from pozzolan.api.predict import load, match_table, one_target
     from pozzolan.cli.console import note
     from pozzolan.cli.files import read_and_report, write_table
     from pozzolan.cli.progress import progress_bars
@@ -52,8 +53,8 @@ def explain(
     from pozzolan.tracking.scratch import scratch
 
     table = read_and_report(file, sheet, decimal)
-    loaded = load(model)
     with progress_bars() as listener:
+        loaded = one_target(load(model, listener=listener), target, listener)
         table = match_table(loaded, table, listener, o.assignments(columns), o.assignments(units))
         explained = explain_table(loaded, table, listener)
     write_table(explained.table, output, never=file, force=force)

@@ -16,6 +16,7 @@ from pozzolan.models.intervals import Intervals, Residuals
 from pozzolan.models.knowledge_alone import as_expected, expected_bounds
 from pozzolan.models.member import Member
 from pozzolan.models.model import Model
+from pozzolan.models.possible import ceiling_of
 from pozzolan.scoring.metrics import baseline
 from pozzolan.search.selection import BLEND
 
@@ -66,7 +67,8 @@ def start_outer_fold(
         calibration = calibrating() if calibrating else None
         predicted, bounds = by_training_rows[trained_on], None
         if calibration:
-            bounds = Intervals.fit(calibration, domain.spacing, confidence_level).around(predicted, distances)
+            intervals = Intervals.fit(calibration, domain.spacing, confidence_level, ceiling_of(train))
+            bounds = intervals.around(predicted, distances)
         elif not len(train):
             bounds = expected_bounds(test, confidence_level)
         elif not classes:

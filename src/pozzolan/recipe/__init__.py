@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from pozzolan.data.spec import DataSpec
 from pozzolan.recipe.paper import Paper
@@ -34,6 +34,12 @@ class Recipe(Record):
         if not re.fullmatch(r"\w[\w.-]{0,79}", name):
             raise ValueError("use up to 80 letters, digits, '_', '-' and '.'")
         return name
+
+    @model_validator(mode="after")
+    def _paper_has_one_target(self) -> Self:
+        if self.paper and self.data.further_targets:
+            raise ValueError("a paper's protocol is for one target")
+        return self
 
     @property
     def stand_in(self) -> str | None:

@@ -67,6 +67,23 @@ def test_batches_of_one_design_with_the_same_slump_are_separate_tests():
     assert len(compiled(sheet.assign(Batch=[f"B{row // 3}" for row in sheet.index]), SLUMP).dataset) == 60
 
 
+@pytest.mark.parametrize("ages", [[3, 7, 28], [28]])
+def test_a_row_for_each_specimen_adds_no_slumps(ages):
+    sheet = long_sheet().merge(pd.DataFrame({"Specimen": [1, 2, 3]}), how="cross")
+    sheet = sheet[sheet[AGE].isin(ages)].drop(columns=[] if ages[1:] else AGE)
+    assert len(compiled(sheet, SLUMP).dataset) == 30
+
+
+def test_each_property_may_have_a_file_of_its_own():
+    sheet = long_sheet()
+    slumps = sheet.drop(columns=[STRENGTH, AGE]).drop_duplicates().assign(Tester="AB")
+    tables = [from_frame(sheet.drop(columns=SLUMP), "cubes"), from_frame(slumps, "fresh")]
+    spec = DataSpec(files=(), target=[STRENGTH, SLUMP], ignore=("Tester",))
+    strength, slump = datasets(compile_tables(tables, spec))
+    assert np.array_equal(slump.mixes, strength.mixes[::3])
+    assert compile_tables(tables, spec).spec.ignore == ("Tester",)
+
+
 def test_strength_names_a_column_for_each_age():
     wide = long_sheet().pivot(index=[*AMOUNTS, SLUMP], columns=AGE, values=STRENGTH)
     wide = wide.rename(columns="Strength {} days (MPa)".format).reset_index()

@@ -5,7 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pozzolan.data.compiling.patterns import MOST, amounts_in, group_rows, numbers_in, share_varying
+from pozzolan.data.compiling.patterns import (
+    FEW_LEVELS,
+    MOST,
+    amounts_in,
+    group_rows,
+    numbers_in,
+    share_varying,
+)
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.schema import Role
 
@@ -18,16 +25,16 @@ def later_conditions(whole: Sheet, tested: Sheet, has_other_targets: bool) -> li
 
     `tested` has those rows of the `whole` sheet that have a result.
     """
-    if not (ages := whole.having(Role.AGE)):
-        return []
-    target, age = whole.meanings[whole.target], ages[0]
+    ages = whole.having(Role.AGE)
     # A slump against minutes or hours is a study of slump loss.
-    is_fresh = target.has("result.slump", "result.air") and whole.meanings[age].unit == "days"
-    if is_fresh or _ignores_age(whole, age):
+    is_in_days = all(whole.meanings[age].unit == "days" for age in ages)
+    is_fresh = whole.meanings[whole.target].has("result.slump", "result.air") and is_in_days
+    if is_fresh or (ages and _ignores_age(whole, ages[0])):
         copies = group_rows(tested, [*amounts_in(tested), tested.target])
         return [
             *ages,
             *whole.having(Role.SPECIMEN),
+            *(name for name in whole.having(Role.IDENTIFIER) if _counts_specimens(whole, name)),
             *(
                 name
                 for name in whole.having(Role.CONDITION)
@@ -36,19 +43,25 @@ def later_conditions(whole: Sheet, tested: Sheet, has_other_targets: bool) -> li
             ),
         ]
     # Such as a permeability that is tested at 56 days, beside strengths at several ages.
-    is_at_one_age = tested.cells[age].nunique() <= 1 < whole.cells[age].nunique()
+    is_at_one_age = all(tested.cells[age].nunique() <= 1 < whole.cells[age].nunique() for age in ages)
     return ages if has_other_targets and is_at_one_age else []
 
 
 def without_copies(whole: Sheet, tested: Sheet, inputs: list[str]) -> tuple[Sheet, np.ndarray]:
     """The tested rows less those that repeat a batch's result, and which of them are kept."""
     ages = group_rows(whole, whole.having(Role.AGE))
-    # A batch's number or date spans its ages, and a specimen's number does not.
-    labels = whole.having(Role.IDENTIFIER, Role.SOURCE)
+    # A batch's number or date spans its ages, and a specimen's own number does not.
+    labels = whole.having(Role.IDENTIFIER, Role.SOURCE, Role.DATE)
+    labels = [name for name in labels if not _counts_specimens(whole, name)]
     of_batches = [name for name in labels if share_varying(ages, group_rows(whole, [name])) > MOST]
     kept = ~tested.cells.duplicated(list(dict.fromkeys([*inputs, *of_batches, tested.target]))).to_numpy()
     note = f"{(~kept).sum():,} rows only repeat a mix's {tested.target!r}, and are not counted as tests."
     return replace(tested, cells=tested.cells[kept], notes=tested.notes + (note,) * (not kept.all())), kept
+
+
+def _counts_specimens(sheet: Sheet, name: str) -> bool:
+    """Whether a column numbers each test's few specimens, starting again for the next test."""
+    return sheet.meanings[name].has("specimen") and sheet.cells[name].nunique() <= FEW_LEVELS
 
 
 def _ignores_age(whole: Sheet, age: str) -> bool:

@@ -19,12 +19,15 @@ from pozzolan.data.reading import Table
 from pozzolan.data.schema import CONDITIONS, Role, Schema
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
+from pozzolan.wording import quoted
 
 if TYPE_CHECKING:
     from pozzolan.data.compiling import Compiled
 
 ANOTHER_TARGET = "is another target"
 GIVES_ANOTHER_AWAY = "all but gives another target away"
+# The keys of a recipe's `data` that name columns.
+LISTS, BY_COLUMN = ("ignore", "inputs", "categories"), ("roles", "units", "blank_is_zero", "missing_codes")
 
 
 def compile_properties(
@@ -36,9 +39,13 @@ def compile_properties(
         if any(set(closest(name, headers)) & set(closest(each, headers)) for each in spec.inputs):
             raise PozzolanError(f"{name!r} can be only one of --target, --input and --ignore.")
 
+    used = {table.name for name in spec.targets for table in _having(tables, name)}
+    if unused := [table.name for table in tables if table.name not in used]:
+        raise PozzolanError(f"{unused[0]} has none of the targets, {quoted(spec.targets)}.")
+
     def compiled(position: int, withheld: dict[str, str]) -> "Compiled":
         name, others = spec.targets[position], spec.targets[:position] + spec.targets[position + 1 :]
-        own = _having(tables, name) if position else tables
+        own = _having(tables, name)
         columns = [header for table in own for header in table.values]
         reasons = {found[0]: ANOTHER_TARGET for each in others if len(found := closest(each, columns)) == 1}
         if any(each in reasons for each in closest(name, columns)):
@@ -46,11 +53,12 @@ def compile_properties(
         reasons |= {column: reason for column, reason in withheld.items() if column in columns}
         if position:
             reasons |= {column: FORMULA for each in spec.formulas for column in closest(each, columns)}
-        one = spec.replace(
+        own_spec = _without(spec, set(headers) - set(columns))
+        one = own_spec.replace(
             target=name,
             further_targets=others,
-            ignore=(*spec.ignore, *reasons),
-            roles=spec.roles | dict.fromkeys(reasons, Role.RESULT),
+            ignore=(*own_spec.ignore, *reasons),
+            roles=own_spec.roles | dict.fromkeys(reasons, Role.RESULT),
             formulas=() if position else spec.formulas,
             threshold=None if position else spec.threshold,
             to_cylinder=spec.to_cylinder and (not position or read_header(name).has("compressive")),
@@ -76,6 +84,16 @@ def _having(tables: Sequence[Table], name: str) -> Sequence[Table]:
         )
 
     return [t for t in tables if closest(name, list(t.values)) or any(map(is_alike, t.values))] or tables
+
+
+def _without(spec: DataSpec, absent: set[str]) -> DataSpec:
+    """The decisions, less those about columns that are only in the files of other properties."""
+    kept: dict[str, object] = {}
+    for key in LISTS:
+        kept[key] = tuple(name for name in getattr(spec, key) if not closest(name, absent))
+    for key in BY_COLUMN:
+        kept[key] = {name: each for name, each in getattr(spec, key).items() if not closest(name, absent)}
+    return spec.replace(**kept)
 
 
 def _with_reasons(part: "Compiled", reasons: dict[str, str]) -> "Compiled":
@@ -137,10 +155,12 @@ def _common_spec(parts: list["Compiled"], spec: DataSpec) -> DataSpec:
     """The decisions that were taken for every property. The rest are inferred again."""
     specs = [part.spec for part in parts]
     common: dict[str, object] = {}
-    for key in ("ignore", "categories"):
-        common[key] = tuple(n for n in getattr(specs[0], key) if all(n in getattr(s, key) for s in specs))
-    for key in ("roles", "units", "blank_is_zero", "missing_codes"):
+    for key in LISTS:
+        names = (n for n in getattr(specs[0], key) if all(n in getattr(s, key) for s in specs))
+        common[key] = tuple(dict.fromkeys((*getattr(spec, key), *names)))
+    for key in BY_COLUMN:
         items = getattr(specs[0], key).items()
-        common[key] = {n: v for n, v in items if all((n, v) in getattr(s, key).items() for s in specs)}
+        agreed = {n: v for n, v in items if all((n, v) in getattr(s, key).items() for s in specs)}
+        common[key] = agreed | getattr(spec, key)
     words = dict.fromkeys(chain.from_iterable(each.missing_words for each in specs))
     return spec.replace(**common, source=specs[0].source, missing_words=tuple(words))
