@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pozzolan.api.design import design
+    from pozzolan.api.equation import equation
     from pozzolan.api.explain import shap_values
     from pozzolan.api.inspect import inspect
     from pozzolan.api.monitor import monitor
@@ -22,6 +23,7 @@ __all__ = [
     "PozzolanError",
     "PozzolanRegressor",
     "design",
+    "equation",
     "inspect",
     "load",
     "monitor",
@@ -38,6 +40,7 @@ _HOMES = {
     "PozzolanError": "errors",
     "PozzolanRegressor": "estimators",
     "design": "api.design",
+    "equation": "api.equation",
     "inspect": "api.inspect",
     "load": "api.predict",
     "monitor": "api.monitor",

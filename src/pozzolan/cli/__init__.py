@@ -14,6 +14,7 @@ import typer
 from pozzolan.cli import (
     data,
     design,
+    equation,
     monitor,
     pipeline,
     predict,
@@ -41,6 +42,7 @@ for commands in (
     predict,
     monitor,
     design,
+    equation,
     suggest,
     report,
     registry,
