@@ -128,6 +128,7 @@ class Schema(Record):
 
     `blank_inputs` had a blank in training. It is None in models that did not record this.
     `once_per_mix` says that the target is one result, such as a slump, however many rows repeat it.
+    `source_column` named each row's study or laboratory.
     `date_column` had the dates of casting, and `date_order` is set if they could be spelt either way.
     """
 
@@ -139,6 +140,7 @@ class Schema(Record):
     mix_labels: tuple[str, ...] = ()
     blank_inputs: tuple[str, ...] | None = None
     once_per_mix: bool = False
+    source_column: str | None = None
     date_column: str | None = None
     date_order: DateOrder | None = None
 

@@ -13,6 +13,7 @@ from pozzolan.evaluation.borrowing import judge_borrowing, predict_alone
 from pozzolan.evaluation.expansions import ALL_ROWS, choose_training_rows, real_rows
 from pozzolan.evaluation.fitting import Fitter
 from pozzolan.evaluation.held_out import HeldOut
+from pozzolan.evaluation.new_source import calibrate_for_new_sources, share_covered
 from pozzolan.evaluation.outer_fold import OuterFold, start_outer_fold
 from pozzolan.evaluation.record import Entry, Evaluation, stricter_test
 from pozzolan.evaluation.reliance import measure_reliance
@@ -26,6 +27,7 @@ from pozzolan.scoring.bootstrap import score_intervals
 from pozzolan.scoring.coverage import Coverage, measure_coverage
 from pozzolan.scoring.folds import BY_MIX, Plan, Split
 from pozzolan.scoring.metrics import Scores, baseline_scores, loss_among, score
+from pozzolan.scoring.splittings import BY_SOURCE
 from pozzolan.search.problem import Problem
 from pozzolan.search.selection import Selection
 from pozzolan.search.tuning import Tuning
@@ -96,6 +98,12 @@ def evaluate(
     model = Model.around(data.take(plan.usable), served, selection.weights())
     model = with_intervals(replace(model, domain=problem.domain(plan.usable)), residuals)
     conformal = model.intervals if isinstance(model.intervals, Intervals) else None
+    harder = {name: wait() for name, wait in testing_harder.items()}
+    tests = {name: stricter_test(errors, conformal) for name, errors in harder.items()}
+    if conformal and (by_source := harder.get(BY_SOURCE.name)):
+        model = replace(model, new_source=calibrate_for_new_sources(by_source, conformal))
+        covered = share_covered(by_source, stricter[BY_SOURCE.name], conformal)
+        tests[BY_SOURCE.name] = tests[BY_SOURCE.name].replace(covered=covered)
     importance = np.mean([fold.importance for fold in folds], axis=0)
     if (
         problem.plan.splitting == BY_MIX and data.mix_count < MIN_MIXES
@@ -119,7 +127,7 @@ def evaluate(
         held_out=held_out,
         confidence_level=confidence_level,
         coverage=_coverage(test, held_out),
-        stricter={name: stricter_test(wait(), conformal) for name, wait in testing_harder.items()},
+        stricter=tests,
         importance=ranked(data.schema, importance),
         verdict=reach_verdict(test, by_training_rows, trained_on) if synthetic else None,
         reliance=None if selection.searched else measure_reliance(data, held_out, confidence_level),
@@ -177,7 +185,7 @@ def _leaderboard(
                 family=name,
                 trials=sum(selection.candidates[member].trials for member in weights),
                 settings=candidate.final_settings if candidate else weights,
-                train=score(train.y, predictor(members, weights)(train.X)),
+                train=score(train.y, predictor(members, weights, train.sources)(train.X)),
                 cv=selection.cv[name],
                 test=score(held_out.measured, predicted),
                 test_intervals=score_intervals(held_out.measured, predicted, held_out.mixes),

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.matching.conform import measured
 from pozzolan.data.matching.gathering import lengthen
 from pozzolan.data.matching.measured_rows import read_new_rows
 from pozzolan.data.matching.trained_rows import find_trained
@@ -11,6 +12,7 @@ from pozzolan.data.mixes.clusters import number_rows
 from pozzolan.data.reading import Table
 from pozzolan.errors import PozzolanError
 from pozzolan.models.model import Model
+from pozzolan.models.request import read_request
 from pozzolan.record import Record
 from pozzolan.scoring.bootstrap import bias_interval, score_intervals
 from pozzolan.scoring.coverage import share_within
@@ -45,18 +47,20 @@ class NewScore(Part):
 
 def score_new_rows(model: Model, table: Table) -> NewScore:
     table = lengthen(table, model.schema, only_results=True)
-    data, is_known, doubts = read_new_rows(table, model.schema, model.data, model.precedent)
+    data, is_known, _ = read_new_rows(table, model.schema, model.data, model.precedent)
+    request = read_request(model, table).take(~np.isnan(measured(table, model.schema)))
     unmeasured = len(table.values) - len(data)
     if model.schema.once_per_mix:  # each age's row may repeat the batch's one result
         tests = number_rows(data.y, *data.X.T, *(() if data.dates is None else [data.dates]))
         firsts = np.sort(np.unique(tests, return_index=True)[1])
-        data, is_known, doubts = data.take(firsts), is_known[firsts], doubts[firsts]
+        data, is_known, request = data.take(firsts), is_known[firsts], request.take(firsts)
     is_new = ~find_trained(model.data, data.X, data.y, data.dates)
     if not is_new.any():
         cause = "is one that the model was trained on" if len(data) else "lacks a measured result"
         raise PozzolanError(f"Nothing to score: every row of {table.name} {cause}.")
-    new, is_known, doubts = data.take(is_new), is_known[is_new], doubts[is_new]
-    answers = model.answer(new.X, dates=new.dates)
+    new, is_known = data.take(is_new), is_known[is_new]
+    X, doubts, sources, further = request.take(is_new)
+    answers = model.answer(X, sources, new.dates, further)
     predicted = model.estimate(new.X) if new.schema.target.classes else answers["prediction"]
     # The rows of a new mix err together. Those of a known design do so only within a batch.
     batches = number_batches(new.schema, new.X, None if new.dates is None else np.nan_to_num(new.dates))

@@ -26,7 +26,8 @@ from pozzolan.mixdesign.requirements import Strength
 from pozzolan.mixdesign.rules import Rule, exposure_notes, rules
 from pozzolan.mixdesign.sides import SideModel
 from pozzolan.mixdesign.space import Space
-from pozzolan.models.model import Forecast, Model
+from pozzolan.models.forecast import Forecast
+from pozzolan.models.model import Model
 from pozzolan.wording import listed, quoted
 
 VOLUME_SLACK = 0.002  # m3, which rounding to whole kilograms needs

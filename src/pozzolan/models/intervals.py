@@ -28,6 +28,9 @@ class Residuals:
     def pool(cls, parts: list[Self]) -> Self:
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(*(values[rows] for values in vars(self).values()))
+
 
 class Intervals(Record):
     """`scores` are the quantiles, from 0 to 1, of the errors over their expected spread.

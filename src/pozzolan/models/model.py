@@ -8,28 +8,28 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from pozzolan.data.columns.derived import find_formulas
 from pozzolan.data.columns.formula import Formula
 from pozzolan.data.columns.headers import closest
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.matching.conform import conform
 from pozzolan.data.matching.dates import dates_of
 from pozzolan.data.matching.gathering import lengthen
-from pozzolan.data.matching.matches import match_inputs
 from pozzolan.data.matching.naming import name_columns
 from pozzolan.data.matching.precedent import Precedent
 from pozzolan.data.reading import Table, from_frame
 from pozzolan.data.schema import DateOrder, Schema
 from pozzolan.models.blend import predictor
 from pozzolan.models.domain import Domain
+from pozzolan.models.forecast import Forecast
 from pozzolan.models.further import beside, with_every_column
 from pozzolan.models.gaussian_process import GaussianProcess
 from pozzolan.models.history import History
 from pozzolan.models.intervals import Intervals, OwnIntervals, Residuals
 from pozzolan.models.level import Level
 from pozzolan.models.member import Member
+from pozzolan.models.request import notes_on, read_request
+from pozzolan.models.untested import Departure, Untested
 from pozzolan.models.waiting import with_early_results
 
 CHUNK_ROWS = 8192
@@ -42,6 +42,7 @@ class Model:
     `formulas` say which inputs followed from others in those rows. `further` are the models of the other
     targets that were trained with this one. Only `predict` and `notes` speak for them too.
     With a `level`, the members learned the rows as they would be at the latest level, in an average season.
+    `new_source` are the intervals for a source that is not among the table's own.
     """
 
     data: Dataset
@@ -52,6 +53,7 @@ class Model:
     formulas: tuple[Formula, ...] = ()
     further: tuple["Model", ...] = ()
     level: Level | None = None
+    new_source: Intervals | None = None
 
     @classmethod
     def around(cls, data: Dataset, members: dict[str, Member], weights: dict[str, float]) -> Self:
@@ -99,6 +101,20 @@ class Model:
         return next(filter(None, (self.members[name].process for name in self.weights)), None)
 
     @cached_property
+    def sources(self) -> tuple[str, ...]:
+        """The names of the table's sources. A row with no name is taken for a lone source's."""
+        names = set(self.data.sources)
+        return tuple(sorted(names if len(names) > 1 else {*names, ""}))
+
+    @cached_property
+    def untested(self) -> Untested | None:
+        """What finds ingredients and ages that the table lacks, if general knowledge applies."""
+        if not self.process or not self.process.space.knowledge:
+            return None
+        tested = np.vstack([self.data.X, self.process.X])  # which has the borrowed rows too
+        return Untested(self.schema, tested, self.process.space, self.precedent.formulas)
+
+    @cached_property
     def history(self) -> History | None:
         return History.of(self.data)
 
@@ -143,8 +159,7 @@ class Model:
 
     def notes(self, table: Table) -> tuple[str, ...]:
         """Each match that is not by name, each conversion, and the columns of the table that are not used."""
-        layouts = (match_inputs(table, each.schema, each.precedent.derived) for each in (self, *self.further))
-        return tuple(dict.fromkeys(note for layout in layouts for note in layout.notes))
+        return tuple(dict.fromkeys(note for each in (self, *self.further) for note in notes_on(each, table)))
 
     @cached_property
     def whole_schema(self) -> Schema:
@@ -158,18 +173,22 @@ class Model:
         return table
 
     def _answer_table(self, table: Table) -> dict[str, np.ndarray]:
-        X, warnings = conform(table, self.schema, self.precedent)
+        X, warnings, sources, further = read_request(self, table)
         dates = dates_of(table, self.schema, X) if self.level and self.level.wave.any() else None
-        answers = with_early_results(self, table, X, dates, self.answer(X, dates=dates))
+        answers = with_early_results(self, table, X, dates, self.answer(X, sources, dates, further))
         answers["warning"] = np.array([text.strip() for text in warnings + answers["warning"]], dtype=object)
         return answers
 
     def answer(
-        self, X: np.ndarray, sources: np.ndarray | None = None, dates: np.ndarray | None = None
+        self,
+        X: np.ndarray,
+        sources: np.ndarray | None = None,
+        dates: np.ndarray | None = None,
+        further: Departure | None = None,
     ) -> dict[str, np.ndarray]:
         """The columns of `predict`, for inputs that are already a matrix in the schema's order."""
-        forecast = Forecast(self, X, sources)
-        estimate, warnings = forecast.estimate, self.domain.warn(self.schema, X, forecast.distances)
+        forecast = Forecast(self, X, sources, further)
+        estimate, warnings = forecast.estimate, forecast.warnings
         for formula in self.formulas:
             if (broken := formula.is_broken(X)).any():
                 broken[broken] = ~self.precedent.is_tested(X[broken])
@@ -188,49 +207,26 @@ class Model:
 
     def estimate(self, X: np.ndarray, sources: np.ndarray | None = None) -> np.ndarray:
         """A number per row, or for classes a row of probabilities. `sources` are the rows' own, by name."""
-        parts = []
-        for start in range(0, len(X), CHUNK_ROWS):
-            rows = slice(start, start + CHUNK_ROWS)
-            parts.append(
-                predictor(self.members, self.weights, None if sources is None else sources[rows])(X[rows])
-            )
+        chunks = (slice(start, start + CHUNK_ROWS) for start in range(0, len(X), CHUNK_ROWS))
+        parts = [self._blend(X[rows], None if sources is None else sources[rows]) for rows in chunks]
         return np.minimum(np.concatenate(parts), self.ceiling)  # which a mean can pass by rounding
+
+    def _blend(self, X: np.ndarray, sources: np.ndarray | None) -> np.ndarray:
+        """Trees know nothing of an untested ingredient or age, so the process alone gives its effect."""
+        predict = predictor(self.members, self.weights, sources)
+        if len(self.weights) == 1 or not self.untested or not (rows := self.untested.finds(X)).any():
+            return predict(X)
+        assert self.process
+        familiar, own = X.copy(), None if sources is None else sources[rows]
+        familiar[rows] = self.untested.familiar(X[rows])
+        estimate = predict(familiar)
+        asked, known = (self.process.predict(each[rows], own) for each in (X, familiar))
+        estimate[rows] *= np.divide(asked, known, out=np.ones(len(known)), where=known > 0)
+        return estimate
 
     def bounds(self, X: np.ndarray, sources: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The lower and the upper end of each row's interval."""
         return Forecast(self, X, sources).bounds()
-
-
-@dataclass(frozen=True, eq=False)
-class Forecast:
-    """What a model expects of some rows. Each part is worked out once, when it is first wanted."""
-
-    model: Model
-    X: np.ndarray
-    sources: np.ndarray | None = None
-
-    @cached_property
-    def estimate(self) -> np.ndarray:
-        return self.model.estimate(self.X, self.sources)
-
-    @cached_property
-    def distances(self) -> np.ndarray:
-        return self.model.domain.nearest(self.X)[0]
-
-    def bounds(self, confidence_level: float | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's interval, by default at the model's own confidence level."""
-        intervals, process = self.model.intervals, self.model.process
-        assert intervals
-        level = confidence_level or intervals.confidence_level
-        if isinstance(intervals, Intervals):
-            return intervals.replace(confidence_level=level).around(self.estimate, self.distances)
-        assert process
-        return process.space.scale.around(self.estimate, ndtri((1 + level) / 2) * self._deviation)
-
-    @cached_property
-    def _deviation(self) -> np.ndarray:
-        assert self.model.process
-        return self.model.process.deviation(self.X, self.sources)
 
 
 @lru_cache(maxsize=32)  # a loop or a server sends the same headers many times

@@ -40,6 +40,7 @@ class Manifest(Record):
     known_rows: Array
     known_answers: Array
     level: Level | None = None
+    new_source: Intervals | None = None
 
 
 def save_model(model: Model, folder: Path) -> None:
@@ -53,6 +54,7 @@ def save_model(model: Model, folder: Path) -> None:
         intervals=model.intervals,
         formulas=model.formulas,
         level=model.level,
+        new_source=model.new_source,
         known_rows=rows,
         known_answers=model.estimate(model.data.X[rows]),
     ).save(folder / "model.json")
@@ -92,4 +94,9 @@ def load_model(folder: Path) -> Model:
         command = pip_command(manifest.libraries)
         advice = f"Install the libraries that saved it: {command}" if command else "Its files are damaged."
         raise PozzolanError(f"This model cannot be used here: {error}. {advice}") from error
-    return replace(model, level=manifest.level, further=tuple(map(load_model, further_folders(folder))))
+    return replace(
+        model,
+        level=manifest.level,
+        new_source=manifest.new_source,
+        further=tuple(map(load_model, further_folders(folder))),
+    )

@@ -88,6 +88,6 @@ def _refitted(new: Results, production: Results, paired: np.ndarray) -> dict[int
         train = production.plan.usable[~held[production.plan.usable]]
         has_every_class = not data.schema.target.classes or set(data.y[train]) == set(data.y)
         if len(rows) and has_every_class and len(np.unique(groups[train])) >= fewest:
-            predict = predictor(fitter.members(weights, train)(), weights)
+            predict = predictor(fitter.members(weights, train)(), weights, data.sources[paired[rows]])
             found.update(zip(rows, predict(data.X[paired[rows]]), strict=True))
     return found

@@ -98,6 +98,7 @@ def _compile_target(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     spec = spec.replace(missing_words=tuple(dict.fromkeys(chain(spec.missing_words, *worded.values()))))
     inputs, X, notes = _read_inputs(sheet, names, ignored, spec)
     labels = sheet.labels(mix_column)
+    source = sheet.find(spec.source) or _source(sheet, spec)
     schema = Schema(
         inputs=inputs,
         target=target,
@@ -105,11 +106,11 @@ def _compile_target(tables: Sequence[Table], spec: DataSpec) -> Compiled:
         missing_words=spec.missing_words,
         left_out=tuple(sorted(ignored)),
         mix_column=mix_column,
+        source_column=source,
         mix_labels=tuple(sorted(set(labels) - {""})),
         blank_inputs=tuple(column.name for column in inputs if sheet.cells[column.name].isna().any()),
     )
     schema = dating.dated(schema)
-    source = sheet.find(spec.source) or _source(sheet, spec)
     origins = sheet.cells.index.to_numpy(dtype=object)
     y = measured.astype(np.int64) if target.classes else measured
     mixes = find_mixes(schema, X, labels if mix_column else None, y=y, trust_labels=bool(spec.mix))

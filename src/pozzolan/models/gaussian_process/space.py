@@ -80,10 +80,15 @@ class Space(Record):
         F, shares = self.ages.split(self.features.transform(X))
         return (F[:, self.columns] - self.centre) / self.spread, shares
 
+    @property
+    def unnamed(self) -> int:
+        """The number for a row with no source. The names are sorted, so an empty one comes first."""
+        return 0 if len(self.sources) == 1 or self.sources[0] == "" else UNNAMED
+
     def number(self, sources: np.ndarray) -> np.ndarray:
         """Each source's position, or else NEW or UNNAMED."""
         numbers = pd.Index(self.sources).get_indexer(sources)
-        return np.where((numbers == NEW) & (sources == ""), UNNAMED, numbers)
+        return np.where((numbers == NEW) & (sources == ""), self.unnamed, numbers)
 
     def rows(self, X: np.ndarray, sources: np.ndarray) -> Rows:
         """Rows of these inputs and numbered sources, with each distinct mix listed once."""
@@ -117,7 +122,7 @@ class Space(Record):
         return np.einsum("ik,ik->i", curves, shares)
 
 
-def _days_per_unit(schema: Schema) -> float:
+def days_per_unit(schema: Schema) -> float:
     unit = None if schema.age is None else schema.inputs[schema.age].unit
     return convert(1.0, unit, "days") if convertible(unit, "days") else 1.0
 
@@ -126,7 +131,7 @@ def _days_at(ages: Ages, features: Features, schema: Schema) -> np.ndarray:
     if ages.column is None:
         return np.array([schema.target.age or DAYS], dtype=float)
     values = ages.knots * features.sd[ages.column] + features.mean[ages.column]
-    return (np.expm1(values) if features.engineered else values) * _days_per_unit(schema)
+    return (np.expm1(values) if features.engineered else values) * days_per_unit(schema)
 
 
 def _with_usual_ages(ages: Ages, features: Features, schema: Schema) -> Ages:
@@ -134,5 +139,5 @@ def _with_usual_ages(ages: Ages, features: Features, schema: Schema) -> Ages:
         return ages
     mean, sd = features.mean[ages.column], features.sd[ages.column]
     apart = np.abs(np.log1p(USUAL_DAYS)[:, None] - np.log1p(_days_at(ages, features, schema))).min(axis=1)
-    usual = (np.log1p(USUAL_DAYS[apart > KNOT_GAP] / _days_per_unit(schema)) - mean) / sd
+    usual = (np.log1p(USUAL_DAYS[apart > KNOT_GAP] / days_per_unit(schema)) - mean) / sd
     return ages.replace(knots=np.union1d(ages.knots, usual))
