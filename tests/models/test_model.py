@@ -84,7 +84,7 @@ def test_strength_at_27_days_is_nearer_that_at_28_than_that_at_7(family):
 def test_an_ingredient_that_the_model_lacks_is_named_where_it_is_used(model):
     warnings = model.predict(MIXES.assign(**{"Silica fume (kg/m3)": [40, 0, 0, 0]}))["warning"]
     assert warnings.tolist() == [
-        "Silica fume (kg/m3) is ignored, since the model was not trained with it.",
+        "No tested mix has Silica fume (kg/m3), so its effect is from general knowledge.",
         *[""] * 3,
     ]
 
