@@ -7,7 +7,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from pozzolan.data.dataset import Dataset
 from pozzolan.equations.candidates import candidate_factors, products, textbook_factors
-from pozzolan.equations.form import Equation, Term, filled, significant, term_values
+from pozzolan.equations.form import CAPPED, Equation, Factor, Term, filled, significant, term_values
 from pozzolan.equations.made_up import knowledge_of, made_up_rows
 from pozzolan.equations.selection import Regression
 from pozzolan.scoring.folds import FOLDS, deal, splits
@@ -19,7 +19,7 @@ ROUNDING_ERROR = 0.002  # what rounding the coefficients may move a prediction, 
 
 # These were chosen on the tables of benchmarks/equation.py. The first three are weights, counted in mixes.
 MADE_UP_WEIGHT = 5
-PENALTIES = {1: 0.2, 2: 0.6}  # by a term's number of factors
+PENALTY = 0.2
 TEXTBOOK_PENALTY = 0.01
 USUAL_NOISE = 0.15  # the share of variance that single factors leave. With less, those weights shrink.
 FEW_MIXES = 10  # with so few, a close fit may be chance, so the knowledge keeps its weight
@@ -50,31 +50,21 @@ def fit_equation(data: Dataset, most_terms: int = MOST_TERMS) -> Equation:
 
 
 def _by_size(data: Dataset, usual: np.ndarray, exponential: bool, most_terms: int) -> list[Equation]:
-    """The best equation of at most one term, of at most two, and so on."""
+    """The best equation of at most one term, of at most two, and so on. All have the textbook's terms."""
     knowledge = knowledge_of(data)
-    rows, tested = data.join(made_up_rows(data, knowledge)), len(data)
+    rows = data.join(made_up := made_up_rows(data, knowledge))
     textbook = textbook_factors(data.schema, rows.X)[: most_terms - 1] if knowledge else []
     factors = list(dict.fromkeys(textbook + candidate_factors(data.schema, data.X, rows.X)))
-    terms: list[Term] = [(factor,) for factor in factors]
-    start, weights = range(len(textbook)), np.full(tested, data.mix_count / tested)
-
-    # A first fit, of single factors, shows the noise and which factors are worth multiplying.
-    values = term_values(terms, rows.X)
-    target = np.log(np.maximum(data.y, rows.y.mean() / 100 or 1)) if exponential else data.y
-    emphasis = np.exp(target - target.mean()) if exponential else 1
-    first = Regression(values[:tested], target, weights * emphasis, np.full(len(terms), TEXTBOOK_PENALTY))
-    *_, chosen = first.subsets(start, min(FIRST_FACTORS, data.mix_count // 2))
-    fitted = first.predict(values, chosen)
-    if exponential:
-        fitted = np.exp(fitted.clip(target.min(), target.max()))
-    noise = np.var(data.y - fitted[:tested]) / (USUAL_NOISE * data.y.var() or 1)
+    start = range(len(textbook))
+    fitted, promising = _first_fit(data, rows.X, factors, start, exponential)
+    noise = np.var(data.y - fitted[: len(data)]) / (USUAL_NOISE * data.y.var() or 1)
     doubt = np.clip(max(noise, FEW_MIXES / data.mix_count if knowledge else 0), 1e-4, 1)
 
-    terms += products([factors[i] for i in sorted(first.ranked(chosen)[:PAIRED_FACTORS])])
-    penalties = np.array([PENALTIES[len(term)] for term in terms])
+    terms: list[Term] = [*((factor,) for factor in factors), *products(promising)]
+    penalties = np.array([_penalty(term) for term in terms])
     penalties[start] = TEXTBOOK_PENALTY
-    made_up = len(rows) - tested
-    weights, target = np.r_[weights, np.full(made_up, doubt * MADE_UP_WEIGHT / made_up)], rows.y
+    sizes = [len(data), len(made_up)]
+    weights, target = np.repeat(np.divide([data.mix_count, doubt * MADE_UP_WEIGHT], sizes), sizes), rows.y
     if exponential:  # a Gauss-Newton step, so that the error made least is the target's, not its logarithm's
         target = np.log(fitted) + rows.y / fitted - 1
         weights *= fitted**2 / np.average(fitted**2, weights=weights)
@@ -92,6 +82,29 @@ def _by_size(data: Dataset, usual: np.ndarray, exponential: bool, most_terms: in
         for chosen in map(sorted, regression.subsets(start, most_terms - 1))
     ]
     return (equations[:1] * len(textbook) + equations + equations[-1:] * most_terms)[:most_terms]
+
+
+def _first_fit(
+    data: Dataset, X: np.ndarray, factors: list[Factor], start: range, exponential: bool
+) -> tuple[np.ndarray, list[Factor]]:
+    """What a few single factors predict for `X`, and the factors that are most worth multiplying."""
+    terms: list[Term] = [(factor,) for factor in factors]
+    weights, target = np.full(len(data), data.mix_count / len(data)), data.y
+    if exponential:
+        target = np.log(np.maximum(data.y, data.y.mean() / 100 or 1))  # a zero has no logarithm
+        weights *= np.exp(target - target.mean())
+    regression = Regression(
+        term_values(terms, data.X), target, weights, np.full(len(terms), TEXTBOOK_PENALTY)
+    )
+    *_, chosen = regression.subsets(start, min(FIRST_FACTORS, data.mix_count // 2))
+    fitted = regression.predict(term_values(terms, X), chosen)
+    promising = [factors[i] for i in sorted(regression.ranked(chosen)[:PAIRED_FACTORS])]
+    return np.exp(fitted.clip(target.min(), target.max())) if exponential else fitted, promising
+
+
+def _penalty(term: Term) -> float:
+    """Greater for a term that is harder to read: each further factor, and each cap, triples it."""
+    return PENALTY * 3 ** (len(term) - 1 + sum(factor.shape == CAPPED for factor in term))
 
 
 def _usual_values(data: Dataset) -> np.ndarray:

@@ -104,11 +104,13 @@ def _write_factor(factor: Factor, symbols: Mapping[Named, str], notation: Notati
 
 
 def _own_symbol(column: Column | Target) -> str | None:
-    name = name_of(column)
+    name = name_of(column.replace(label=None))
     return name if re.fullmatch(r"[A-Za-z][A-Za-z0-9]{0,2}", name) and name.lower() != "age" else None
 
 
 def _initials(column: Column) -> str:
+    if "plastici" in name_of(column).lower():
+        return "SP"
     words = re.findall(r"[A-Za-z][A-Za-z0-9]*", name_of(column))
     words = [word for word in words if len(word) > 2 or word[0].isupper()] or words
     return words[0][:3].capitalize() if len(words) == 1 else "".join(word[0] for word in words[:3]).upper()

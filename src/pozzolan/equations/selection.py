@@ -46,7 +46,7 @@ class Regression:
         return coefficients[0] + columns[:, chosen] @ coefficients[1:]
 
     def subsets(self, start: Sequence[int], most: int) -> Iterator[list[int]]:
-        """`start`, then a good subset of each larger size: add the best column, then try swaps."""
+        """`start`, then a good superset of each size: add the best column, then try swaps."""
         chosen = list(start)
         yield chosen.copy()
         while len(chosen) < most:
@@ -56,6 +56,7 @@ class Regression:
             chosen.append(int(added.argmax()))
             for _ in range(SWAPS):
                 swapped = self._gains(chosen)[1]
+                swapped[: len(start)] = 0
                 if swapped.max() <= self._min_gain:
                     break
                 place, column = np.unravel_index(swapped.argmax(), swapped.shape)
