@@ -194,8 +194,14 @@ def _copies(own: Dataset, borrowed: Dataset, shared: list[int]) -> np.ndarray:
     known = [i for i in shared if not np.isnan(borrowed.X[:, i]).any()] or shared
     columns = [i for i in known if i in own.schema.positions(*INGREDIENTS, Role.WATER_BINDER)] or known
     schema = own.schema.replace(inputs=tuple(own.schema.inputs[i] for i in columns))
-    ours, theirs = np.split(find_mixes(schema, own.join(borrowed).X[:, columns]), [len(own)])
-    return np.isin(borrowed.mixes, borrowed.mixes[np.isin(theirs, ours)])
+    amounts = own.join(borrowed).X[:, columns]
+    ours, theirs = np.split(find_mixes(schema, amounts), [len(own)])
+    # Rounding to 10 kg moves an amount by up to 5. A small dose is rounded more finely.
+    amounts = np.nan_to_num(amounts)
+    steps = np.clip(0.1 * np.abs(amounts[: len(own)]).max(axis=0), 1e-9, 5)
+    tested, points = np.split(amounts / steps, [len(own)])
+    is_near = KDTree(np.unique(tested, axis=0)).query(points, p=np.inf)[0] <= 1
+    return np.isin(borrowed.mixes, borrowed.mixes[np.isin(theirs, ours) | is_near])
 
 
 def _distances(own: Dataset, borrowed: Dataset) -> np.ndarray:

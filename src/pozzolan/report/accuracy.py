@@ -66,8 +66,9 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     yield Exhibit(
         "folds",
         "Scores per fold",
-        "The inner folds, which chose the winner and so flatter it a little. They show how much a score "
-        "owes to which rows were held out.",
+        "The inner folds"
+        + ", which chose the winner and so flatter it a little" * evidence.tuning.served.searched
+        + ". They show how much a score owes to which rows were held out.",
         fold_plot(folds),
         folds,
     )

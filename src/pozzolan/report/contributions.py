@@ -24,6 +24,9 @@ Pairs = Mapping[tuple[int, int], np.ndarray]
 
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
+    if not evidence.ranked:
+        yield Exhibit("shap", "SHAP values", "No input varies in this table, so there is nothing to explain.")
+        return
     schema, explanation = evidence.schema, evidence.explanation
     headers = dict(zip(schema.names, headers_of(schema), strict=True))
     for i, each in enumerate(evidence.explanations, 1):

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.mixes import MIN_MIXES
 from pozzolan.data.mixes.grouping import find_mixes
 from pozzolan.data.schema import Role
 from pozzolan.explain.effects import dependence, output_ranges, some_rows, sweep
@@ -28,6 +29,8 @@ Surfaces = Mapping[tuple[int, int], tuple[list[np.ndarray], np.ndarray]]
 
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
+    if not evidence.ranked:
+        return
     yield from _importances(evidence)
     data, predict, names = evidence.data, evidence.predict, headers_of(evidence.schema)
     label = output_label(data.schema.target, evidence.explanation.label, 50)
@@ -85,9 +88,11 @@ def _importances(evidence: Evidence) -> Iterator[Exhibit]:
         title = name.replace("_", " ").capitalize()
         return Exhibit(name, title, caption, ranked_bars(names_of(schema), sizes, label), table)
 
+    are_few = evidence.evaluation.reliance and evidence.data.mix_count < MIN_MIXES
+    rows = "its training rows" if are_few else evidence.tested_on
     yield ranking(
         "permutation_importance",
-        f"How much worse the model does on {evidence.tested_on} when one input is shuffled.",
+        f"How much worse the model does on {rows} when one input is shuffled.",
         f"Rise in {evidence.metric_label(evidence.evaluation.loss)}",
         np.array([evidence.evaluation.importance[name] for name in schema.names]),
     )

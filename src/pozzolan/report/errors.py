@@ -183,7 +183,7 @@ def _group(evidence: Evidence, group: str) -> str:
 
 
 def _ratios(held_out: HeldOut) -> str:
-    if held_out.predicted.min() <= 0 or held_out.measured.min() <= 0:
+    if len(held_out.rows) < 2 or held_out.predicted.min() <= 0 or held_out.measured.min() <= 0:
         return ""
     ratios = ratio_scores(held_out.measured, held_out.predicted)
     return (

@@ -84,6 +84,8 @@ def ranking(evaluation: Evaluation, loss: str, label: str) -> Figure:
 def _about_choosing(evidence: Evidence) -> str:
     evaluation, (*outer, _) = evidence.evaluation, evidence.tuning.selections
     winner, leader = family_name(evaluation.winner), family_name(evaluation.leaderboard[0].family)
+    if not evidence.tuning.served.searched:
+        return f"With so few mixes nothing was tuned or chosen. The test is on {evidence.tested_on}."
     text = f"Cross-validation (CV) alone chose {winner}."
     if leader != winner:
         text += f" The lead of {leader} there is small enough to be luck."

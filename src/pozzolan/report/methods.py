@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
+from pozzolan.data.mixes import MIN_MIXES
 from pozzolan.evaluation.sentences import about_repeats
 from pozzolan.evaluation.verdict import TRAINED_ON
 from pozzolan.figures.labels import family_name, name_of, names_of, number, with_unit
@@ -12,7 +14,7 @@ from pozzolan.report.rivals import about_tests
 from pozzolan.report.search import sampler_of
 from pozzolan.scoring.folds import FOLDS
 from pozzolan.scoring.metrics import LABELS
-from pozzolan.wording import listed
+from pozzolan.wording import counted, listed
 
 
 def methods(evidence: Evidence) -> str:
@@ -24,8 +26,8 @@ def _data(evidence: Evidence) -> Iterator[str]:
     is_leaky = evidence.splitting.is_leaky
     what = f"the class of {name_of(target)}" if target.classes else with_unit(name_of(target), target)
     yield (
-        f"A model of {what} was built from {len(data):,} rows"
-        f"{'' if is_leaky else f' of {data.mix_count:,} distinct mixes'}, with "
+        f"A model of {what} was built from {counted(len(data), 'row', 'rows')}"
+        f"{'' if is_leaky else ' of ' + counted(data.mix_count, 'mix', 'distinct mixes')}, with "
         f"{listed(names_of(data.schema), 20)} as inputs."
     )
     if target.threshold is not None:
@@ -52,14 +54,20 @@ def _splits(evidence: Evidence) -> Iterator[str]:
     validation, searches = evidence.recipe.validation, len(evidence.tuning.selections)
     folds, extent = max(1, (searches - 1) // validation.repeats), evidence.evaluation.held_out.extent
     share = f"{100 * (validation.test_size or 1 / FOLDS):g}% of the {evidence.splitting.units}"
+    is_searched = evidence.tuning.served.searched
+    if not is_searched and evidence.data.mix_count < MIN_MIXES:
+        others = "the others" if evidence.data.mix_count > 1 else "general knowledge alone"
+        yield f"Each mix was held out in turn, and predicted from {others} ({extent})."
+        return
+    search = " from a search of its own" * is_searched
     if folds > 1:
         size = f", of {share}," if validation.test_size else ""
-        yield f"Each of {folds} outer folds{size} was held out in turn from a search of its own ({extent})."
+        yield f"Each of {folds} outer folds{size} was held out in turn{search} ({extent})."
     else:
-        yield f"{'' if validation.test_size else 'About '}{share} were held out from the search ({extent})."
+        yield f"{'' if validation.test_size else 'About '}{share} were held out{search} ({extent})."
     if validation.repeats > 1:
-        yield f"The split and the search were made {validation.repeats} times, and the predictions pooled."
-    if searches > 1:
+        yield f"The split was made {validation.repeats} times, and the predictions pooled."
+    if searches > 1 and is_searched:
         yield "A last search on all rows gave the final model."
 
 
@@ -70,12 +78,13 @@ def _search(evidence: Evidence) -> Iterator[str]:
     samplers = list(dict.fromkeys(filter(None, map(sampler_of, trials))))
     how = f"Settings were searched with {listed(samplers)}" if samplers else "Preset settings were compared"
     pruned = sum(trial.outcome.state == "pruned" for trial in trials)
-    yield (
-        f"{how}, by the {LABELS[evidence.evaluation.loss]} of {recipe.validation.folds}-fold "
-        f"cross-validation within the training rows (trials: "
-        f"{listed([f'{name} {count}' for name, count in counts.items()], len(counts))}"
-        f"{f'; {pruned} stopped early' if pruned else ''})."
-    )
+    if served.searched:
+        yield (
+            f"{how}, by the {LABELS[evidence.evaluation.loss]} of {recipe.validation.folds}-fold "
+            f"cross-validation within the training rows (trials: "
+            f"{listed([f'{name} {count}' for name, count in counts.items()], len(counts))}"
+            f"{f'; {pruned} stopped early' if pruned else ''})."
+        )
     terms = [term for member in evidence.model.members.values() for term in member.wrapping.features.terms]
     if any(term.under for term in terms):
         yield "The learners also saw ratios of the ingredients."
@@ -87,7 +96,17 @@ def _search(evidence: Evidence) -> Iterator[str]:
         if len(shares) > 1
         else family_name(evaluation.winner)
     )
-    yield f"Cross-validation chose {winner}, which was refitted on all rows after testing."
+    if served.searched:
+        yield f"Cross-validation chose {winner}, which was refitted on all rows after testing."
+    else:
+        yield f"With so few mixes nothing was tuned: a {winner} with fixed settings was fitted on all rows."
+    if borrowing := evaluation.borrowing:
+        tables = listed(Path(file).name for file in recipe.data.borrow)
+        yield (
+            f"A further {borrowing.rows:,} rows, from {tables}, were never tested on, and had no copy of a "
+            "tested mix. A learner trained on them only where that did not raise its cross-validated error. "
+            f"The final model {'uses them' if borrowing.is_used else 'does not use them'}."
+        )
     if not is_winners_test(evaluation) and len(evidence.tuning.selections) > 1:
         yield "Each outer fold made that choice for itself, and the test scores are of those choices."
     if verdict := evaluation.verdict:
@@ -100,6 +119,7 @@ def _search(evidence: Evidence) -> Iterator[str]:
 
 def _test(evidence: Evidence) -> Iterator[str]:
     evaluation = evidence.evaluation
+    are_few = len(set(evaluation.held_out.mixes)) < MIN_MIXES and not evidence.schema.target.classes
     scores = [
         f"{evidence.metric_label(name)} = {number(value)} [{', '.join(map(number, span))}]"
         for name, value in list(evaluation.test.items())[:3]
@@ -107,13 +127,14 @@ def _test(evidence: Evidence) -> Iterator[str]:
     ]
     yield (
         f"The held-out rows, of {evidence.tested_on}, gave {listed(scores)}, with 95% bootstrap intervals "
-        f"over {evidence.splitting.units}."
+        f"over {evidence.splitting.units}{', widened to those of normal errors' * are_few}."
     )
     if spread := about_repeats(evaluation):
         yield spread
     if evaluation.coverage:
+        kind = "The process's own" if evaluation.reliance else "Conformal"
         yield (
-            f"Conformal {100 * evaluation.confidence_level:g}% prediction intervals covered "
+            f"{kind} {100 * evaluation.confidence_level:g}% prediction intervals covered "
             f"{evaluation.coverage[0].covered:.0%} of them."
         )
     if laws := [name for name, each in evidence.formulas.items() if each.equation]:

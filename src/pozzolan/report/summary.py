@@ -7,14 +7,14 @@ import pandas as pd
 
 from pozzolan.data.schema import Column
 from pozzolan.evaluation.gates import fails_against_baseline
-from pozzolan.evaluation.sentences import about_leak, about_repeats
+from pozzolan.evaluation.sentences import about_leak, about_repeats, about_support
 from pozzolan.figures.labels import amount, before_numbers, names_of, number, unit_of
 from pozzolan.report.data import fate
 from pozzolan.report.evidence import Evidence
 from pozzolan.report.leaderboard import about_refitted_winner
 from pozzolan.scoring.metrics import LABELS
 from pozzolan.scoring.splittings import BY_BATCH, BY_MIX, BY_ROW
-from pozzolan.wording import listed
+from pozzolan.wording import counted, listed
 
 MOST_RANGES, MOST_DRIVERS, MOST_FINDINGS = 10, 4, 5
 CLEAR_TREND = 0.6  # rank correlation of an input with its SHAP values
@@ -46,7 +46,8 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
 
     tested = evidence.splitting
     if tested == BY_MIX:
-        yield f"On {len(set(held_out.mixes)):,} mixes that it had never seen, it {verdict(tested.name)}."
+        mixes = counted(len(set(held_out.mixes)), "mix", "mixes")
+        yield f"On {mixes} that it had never seen, it {verdict(tested.name)}."
     elif BY_MIX.name in evidence.levels:
         yield f"With whole mixes held out, its settings gave a model that {verdict(BY_MIX.name)}."
     if BY_BATCH.name in evidence.levels:
@@ -73,10 +74,11 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
         worst = np.quantile(np.abs(held_out.predicted - held_out.measured), 0.9)
         yield (
             f"Nine predictions in ten were within {amount(worst, target)}, and the {LABELS['rmse']} was "
-            f"{amount(evaluation.test['rmse'], target)}. Always guessing the mean is off by "
+            f"{amount(evaluation.test['rmse'], target)}. Always guessing {held_out.baseline_name} is off by "
             f"{amount(guess, target)} on average. The {100 * evaluation.confidence_level:g}% intervals, "
             f"about ±{amount(overall.width / 2, target)}, held for {overall.covered:.0%} of the rows."
         )
+    yield from about_support(evaluation)
     if "new_base" in evidence.levels:
         yield f"On a new base concrete of binders, water and aggregates, it {verdict('new_base')}."
     if "new_source" in evidence.levels:
@@ -99,8 +101,8 @@ def _domain(evidence: Evidence) -> Iterator[str]:
     yield f"Within what was tested: {'; '.join(ranges)}."
     yield (
         "A prediction outside these ranges, or for a mix unlike any tested one, comes with a warning, as "
-        f"{evidence.evaluation.held_out.flagged.mean():.0%} of the held-out rows did. The model knows only "
-        "the materials and methods behind this table, so confirm a mix by a trial batch."
+        f"{evidence.evaluation.held_out.flagged.mean():.0%} of the held-out rows did. The model was tested "
+        "only on the materials and methods behind this table, so confirm a mix by a trial batch."
     )
 
 
@@ -112,6 +114,9 @@ def _tested(column: Column, low: float, high: float) -> str:
 
 def _drivers(evidence: Evidence) -> Iterator[str]:
     schema, explanation, names = evidence.schema, evidence.explanation, names_of(evidence.schema)
+    if not evidence.ranked:
+        yield "No input varies in this table, so every effect comes from general knowledge of concrete."
+        return
     drivers = []
     for i in evidence.ranked[:MOST_DRIVERS]:
         size = explanation.sizes[i]

@@ -3,14 +3,12 @@
 from dataclasses import replace
 
 from pozzolan.data.dataset import Dataset
-from pozzolan.data.mixes import MIN_MIXES
+from pozzolan.data.mixes import MIN_MIXES, MIXES_FOR_A_SEARCH
 from pozzolan.models.families.gaussian_process import GAUSSIAN_PROCESS
 from pozzolan.models.knowledge_alone import knowledge_applies
 from pozzolan.recipe.sections import Search
 from pozzolan.scoring.folds import BY_MIX, Splitting
 
-# Under this many mixes, a search picks by luck, and conformal intervals rest on one or two mixes' errors.
-MIXES_FOR_A_SEARCH = 20
 UNSEARCHED = replace(GAUSSIAN_PROCESS, efforts=({"views": 2},))  # as measured in docs/validation.md
 
 

@@ -140,3 +140,10 @@ def test_the_order_of_a_plants_rows_changes_no_hash(seed):
     X, y, _ = repeats(12, 8, seed)
     X, order = weighed(wet(X)), np.random.default_rng(seed).permutation(len(X))
     assert np.array_equal(find_mixes(SCHEMA, X, y=y)[order], find_mixes(SCHEMA, X[order], y=y[order]))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_well_weighed_batches_that_are_logged_to_the_kilogram_are_one_design(seed):
+    X, y, truth = repeats(8, 12, seed)
+    X[:, :5] = (X[:, :5] * np.random.default_rng(seed).normal(1, 0.005, (len(X), 5))).round()
+    assert_whole(find_mixes(SCHEMA, X, y=y), truth)

@@ -20,6 +20,7 @@ ADJUSTED = {
 }
 # The rest were set on simulated plants and on real series, as in tests/data/test_designs.py.
 WIDEST = 0.6  # a design's standard deviation, as a share of the reach
+TIGHT = 0.2  # the same, for scatter that is finer than the steps of any series
 IN_STEP = 0.98  # the correlation of amounts that change together along a series
 APART = 2.5  # how much further a batch is from the next design than from its own
 MANY = 5  # batches of one design, which chance does not bring together
@@ -107,8 +108,11 @@ def _scatters(points: np.ndarray, groups: np.ndarray, telling: np.ndarray | None
     """Whether each group is scattered: three amounts or more take many values, and not in step."""
     sizes = np.bincount(groups)
     levels = pd.DataFrame(points).groupby(groups).nunique().to_numpy()
-    is_free = levels > np.clip(sizes / 2, 1, MANY)[:, None]
-    offsets = (points - _means(points, groups)[groups]) * is_free[groups]
+    offsets = points - _means(points, groups)[groups]
+    # Amounts that are logged to the kilogram take only a few values when they are weighed well.
+    is_rounded = (sizes > MANY)[:, None] & (levels > 2) & (np.sqrt(_means(offsets**2, groups)) < TIGHT)
+    is_free = is_rounded | (levels > np.clip(sizes / 2, 1, MANY)[:, None])
+    offsets *= is_free[groups]
     deviations = np.sqrt(_means(offsets**2, groups))
     scores = offsets / np.maximum(deviations, 1e-12)[groups]
     lead = scores[np.arange(len(points)), deviations.argmax(axis=1)[groups]]

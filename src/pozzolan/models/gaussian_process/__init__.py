@@ -36,6 +36,8 @@ class GaussianProcess(Record):
     by the wetter twins that keep strength from rising with water. `trends` has a curve for each level of
     each feature, and `series` one for each tested mix.
 
+    If some rows were borrowed, `alone` is the process of the user's own, which gives the `deviation`.
+
     Each method takes the rows' `sources` by name. A name that is new has no effect of its own. A row with
     no name belongs to the table's unnamed source, which is the user's own. If the table has none, the row's
     source is guessed from its values, and it is as uncertain as a new source's.
@@ -51,6 +53,7 @@ class GaussianProcess(Record):
     trends: Array
     series: Array
     views: tuple[View, ...]
+    alone: "GaussianProcess | None" = None
 
     def predict(self, X: np.ndarray, sources: np.ndarray | None = None) -> np.ndarray:
         return self.space.scale.back(self.mean(X, sources))
@@ -68,6 +71,8 @@ class GaussianProcess(Record):
 
     def deviation(self, X: np.ndarray, sources: np.ndarray | None = None) -> np.ndarray:
         """The standard deviation of a test of each new mix about `mean`."""
+        if self.alone and (sources is None or (sources == "").all()):
+            return self.alone.deviation(X) * self.alone.space.scale.sd / self.space.scale.sd
         numbers, parts = self._numbers(X, sources), []
         for start in range(0, len(X), CHUNK_ROWS):
             rows = self.space.rows(X[start : start + CHUNK_ROWS], numbers[start : start + CHUNK_ROWS])
