@@ -80,9 +80,9 @@ def test_in_a_browser_the_page_stands_alone_and_markup_stays_text(page, tmp_path
 @pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize(("name", "figures"), [("strength", 25), ("bare", 18)])
 def test_every_figure_of_a_number_is_drawn_without_a_warning(evidence, name, figures, tmp_path):
-    html = write_report(evidence(name), tmp_path, lambda done: None, ThreadPoolExecutor(1).submit).read_text(
-        encoding="utf-8"
-    )
+    html = write_report(
+        [evidence(name)], tmp_path, lambda done: None, ThreadPoolExecutor(1).submit
+    ).read_text(encoding="utf-8")
     assert html.count("<img") == len(list(tmp_path.glob("*/*.png"))) >= figures
 
 

@@ -32,7 +32,7 @@ class DataSpec(Record):
     decimal: DecimalMark | None = None
     dates: DateOrder | None = None
     target: str | None = None
-    further_targets: tuple[str, ...] = Field((), exclude=True)
+    further_targets: tuple[str, ...] = Field(default=(), exclude=True)
     threshold: float | None = None
     ignore: tuple[str, ...] = ()
     inputs: tuple[str, ...] = ()

@@ -61,6 +61,7 @@ def _failed_gates(registry: Registry, version: Version, automatic: bool) -> list
     rival = registry.holder(version.name, "Production")
     with registry.files(version) as folder:
         new = Results(folder / RESULTS).properties
+        checked: list[tuple[Results | None, str | None]]
         checked = [(each, fails_on_its_own(each.evaluation)) for each in new]
         if rival:
             with registry.files(rival) as theirs:

@@ -54,8 +54,12 @@ def report(
         scratch() as draft,
     ):
         title = f"{version.name}, version {version.number}"
-        evidence = gather(title, Results(files / RESULTS), load_model(files / MODEL), workers)
-        evidence = labelled(evidence, evidence.recipe.report.labels if labels is None else labels)
+        results, models = Results(files / RESULTS), load_model(files / MODEL).properties
+        labels = results.provenance.recipe.report.labels if labels is None else labels
+        evidence = [
+            labelled(gather(title, each, model, workers), labels)
+            for each, model in zip(results.properties, models, strict=True)
+        ]
         write_report(evidence, draft, partial(listener.progress, "Drawing the report"), _in(workers))
         write_folder(draft, folder, stale=f"{FILES}/**/*", force=force)
         Run.open(workspace, version.run_id).log_files(draft, f"report/version-{version.number}")

@@ -1,8 +1,9 @@
 """The report's files: an HTML page that needs nothing else, and the same for Word, LaTeX and Excel."""
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from itertools import product
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -43,23 +44,37 @@ SECTIONS = {
 
 
 def write_report(
-    evidence: Evidence, folder: Path, progress: Callable[[float], None], submit: Callable[..., Future]
+    targets: Sequence[Evidence],
+    folder: Path,
+    progress: Callable[[float], None],
+    submit: Callable[..., Future],
 ) -> Path:
-    """`submit(function, *arguments)` may use another process, since saving figures is most of the work."""
+    """`targets` has the evidence for each of a version's targets. With several, each has its own sections.
+
+    `submit(function, *arguments)` may use another process, since saving figures is most of the work.
+    """
     (files := folder / FILES).mkdir(parents=True)
-    sections: dict[str, list[Item]] = {title: [] for title in SECTIONS}
+    sections: dict[str, list[Item]] = {}
     saving = []
-    for done, (title, parts) in enumerate(SECTIONS.items()):
-        progress(done / len(SECTIONS))
+
+    def about(evidence: Evidence, text: str) -> str:
+        return f"{header_of(evidence.schema.target)}: {text}" if len(targets) > 1 else text
+
+    for (number, evidence), (title, parts) in product(enumerate(targets, 1), SECTIONS.items()):
+        progress(len(sections) / (len(targets) * len(SECTIONS)))
+        items = sections[about(evidence, title)] = []
         for each in (exhibit for part in parts for exhibit in part.exhibits(evidence)):
+            name = each.name if number == 1 else f"target{number}_{each.name}"
             if each.figure:
-                saving.append(submit(_save_every_kind, each.figure, files / each.name))
+                saving.append(submit(_save_every_kind, each.figure, files / name))
             if each.table is not None:
-                save_csv(each.table, files / f"{each.name}.csv")
-            path = files / each.name if each.figure else None
-            sections[title].append(Item(each.name, each.title, each.caption, path, each.table))
-    summary, page = answers(evidence), folder / PAGE
-    document = Document(evidence.title, summary | {"Methods": [methods(evidence)]}, sections)
+                save_csv(each.table, files / f"{name}.csv")
+            items.append(
+                Item(name, each.title, each.caption, files / name if each.figure else None, each.table)
+            )
+    summary = {about(each, asked): told for each in targets for asked, told in answers(each).items()}
+    paragraphs = summary | {"Methods": [about(each, methods(each)) for each in targets]}
+    document, page = Document(targets[0].title, paragraphs, sections), folder / PAGE
     page.with_suffix(".xlsx").write_bytes(document_workbook(document))
     page.with_suffix(".tex").write_text(document_latex(document, folder), encoding="utf-8")
     for future in saving:
@@ -69,8 +84,8 @@ def write_report(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     html = environment.get_template("page.html").render(
-        evidence=evidence,
-        target=header_of(evidence.schema.target),
+        evidence=targets[0],
+        sizes={header_of(each.schema.target): len(each.data) for each in targets},
         answers=summary,
         document=document,
         folder=FILES,

@@ -39,8 +39,8 @@ def compile_properties(
         if any(set(closest(name, headers)) & set(closest(each, headers)) for each in spec.inputs):
             raise PozzolanError(f"{name!r} can be only one of --target, --input and --ignore.")
 
-    used = {table.name for name in spec.targets for table in _having(tables, name)}
-    if unused := [table.name for table in tables if table.name not in used]:
+    holding = {table.name for name in spec.targets for table in _having(tables, name)}
+    if unused := [table.name for table in tables if table.name not in holding]:
         raise PozzolanError(f"{unused[0]} has none of the targets, {quoted(spec.targets)}.")
 
     def compiled(position: int, withheld: dict[str, str]) -> "Compiled":
@@ -138,7 +138,7 @@ def _among(own: Schema, schemas: list[Schema]) -> Schema:
 
 
 def _headers(schema: Schema) -> set[str]:
-    return {each.name for each in (*schema.inputs, schema.target, *schema.target.gathered)}
+    return {*schema.names, schema.target.name, *(each.name for each in schema.target.gathered)}
 
 
 def _shared_mixes(datasets: list[Dataset]) -> list[np.ndarray]:
