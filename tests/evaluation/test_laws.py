@@ -21,12 +21,12 @@ AGEING = np.exp(0.25 * (1 - np.sqrt(28 / COLUMNS["Age (days)"].to_numpy())))
     [
         ("Abrams' law", 96 / 7**RATIO, "96 / 7^(w/b)"),
         ("Abrams' law", 14_000 / 7**RATIO, "14000 / 7^(w/b)"),
-        ("Bolomey's law", 24 * (1 / RATIO - 0.5), "(24 / (w/b) − 12)"),
+        ("Bolomey's law", 24 * (1 / RATIO - 0.5), "24 / (w/b) − 12"),
     ],
 )
 def test_a_law_recovers_its_own_constants(law, strength, equation):
     found = fit_laws(replace(DATA, y=strength * AGEING), PLAN)[law]
-    assert found.equation == f"{equation} × exp(0.25 (1 − √(28/t)))"
+    assert found.equation == f"({equation}) × exp(0.25 (1 − √(28/t)))"
     assert found.predicted == pytest.approx((strength * AGEING)[TESTED])
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import pozzolan as api
+from pozzolan.api.report import report
 from pozzolan.errors import PozzolanError
 from pozzolan.search.archive import StoredArchive
 from pozzolan.tracking.registry import MODEL, Registry
@@ -54,6 +55,11 @@ def test_it_is_compared_traced_and_promoted(name, pozzolan):  # noqa: F811
     assert Path(f"again/data/{name}.csv").read_bytes() == Path(f"{name}.csv").read_bytes()
     pozzolan("promote", name)
     check_predictions(name, api.load(f"{name}@champion"))
+
+
+def test_it_gives_a_report():
+    page = report("strength").read_text(encoding="utf-8")
+    assert "Every metric of every family" in page and "Paired tests between the families" in page
 
 
 def test_its_trials_are_read_back():

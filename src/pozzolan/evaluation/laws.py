@@ -30,13 +30,13 @@ LAWS = (
         "Abrams' law",
         lambda ratio, a, log_b: a * np.exp(-log_b * ratio),
         lambda mean: (mean, 0),
-        lambda a, log_b: f"{a:.5g} / {np.exp(log_b):.4g}^(w/b)",
+        lambda a, log_b: f"{_written(a)} / {_written(np.exp(log_b))}^(w/b)",
     ),
     Law(
         "Bolomey's law",
-        lambda ratio, slope, constant: slope / ratio + constant,
+        lambda ratio, k, c: k / ratio + c,
         lambda mean: (0, mean),
-        lambda slope, constant: f"({slope:.5g} / (w/b) {'−' if constant < 0 else '+'} {abs(constant):.5g})",
+        lambda k, c: f"{_written(k)} / (w/b) {'−' if c < 0 else '+'} {_written(abs(c))}",
     ),
 )
 
@@ -72,8 +72,10 @@ def fit_laws(data: Dataset, plan: Plan) -> dict[str, Formula]:
     for law in LAWS:
         (first, second, s), *by_fold = (fit(law, rows) for rows in trained)
         parts = [predict(law, own, each.test) for own, each in zip(by_fold, plan.tested, strict=True)]
-        with_age = f" × exp({s:.3g} (1 − √(28/t)))" if ageing[known].any() else ""
-        found[law.name] = Formula(np.concatenate(parts), law.written(first, second) + with_age)
+        equation = law.written(first, second)
+        if ageing[known].any():
+            equation = f"({equation}) × exp({s:.3g} (1 − √(28/t)))"
+        found[law.name] = Formula(np.concatenate(parts), equation)
     return found
 
 
@@ -89,6 +91,10 @@ def water_binder(data: Dataset) -> np.ndarray:
     elif given := schema.positions(Role.WATER_BINDER):
         ratio = data.X[:, given[0]] / (100 if schema.inputs[given[0]].unit == "%" else 1)
     return np.where(ratio > 0, ratio, np.nan)
+
+
+def _written(constant: float) -> str:
+    return np.format_float_positional(constant, 4, fractional=False, trim="-")
 
 
 def _ageing(data: Dataset) -> np.ndarray:

@@ -15,6 +15,7 @@ from xlsxwriter.worksheet import Worksheet
 from pozzolan.formats.document import WIDEST_TEXT, Document, decimals
 
 HEADER = {"bold": True, "top": 1, "bottom": 1, "text_wrap": True, "valign": "bottom"}
+LINE_POINTS, COLUMN_LETTERS = 15, 11  # of a cell in Excel, which does not fit merged cells to their text
 LONGEST_TITLE = 31  # Excel's limit for the name of a sheet
 
 # Not 007, which is a label, nor more digits than Excel keeps.
@@ -47,9 +48,17 @@ def document_workbook(document: Document) -> bytes:
             sheet = book.add_worksheet(f"{number} {item.name}"[:LONGEST_TITLE])
             contents.write_url(number + 1, 0, f"internal:'{sheet.name}'!A1", string=item.title)
             sheet.write_string(0, 0, item.title, title)
-            sheet.write_string(1, 0, item.caption)
+            _write_caption(book, sheet, item.caption, item.table.shape[1])
             _write_table(book, sheet, item.table, top=3, rounded=True)
     return file.getvalue()
+
+
+def _write_caption(book: Workbook, sheet: Worksheet, caption: str, columns: int) -> None:
+    """Wrapped above the table, since on one line it would shrink the printed page."""
+    columns, wrapped = min(max(columns, 6), 10), book.add_format({"text_wrap": True, "valign": "top"})
+    sheet.merge_range(1, 0, 1, columns - 1, "", wrapped)
+    sheet.write_string(1, 0, caption, wrapped)
+    sheet.set_row(1, LINE_POINTS * (1 + len(caption) // (COLUMN_LETTERS * columns)))
 
 
 def _write_table(book: Workbook, sheet: Worksheet, table: pd.DataFrame, top: int, rounded: bool) -> None:

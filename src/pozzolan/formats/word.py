@@ -7,6 +7,7 @@ from collections import Counter
 import docx
 from docx.document import Document as WordFile
 from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.table import Table
@@ -77,6 +78,7 @@ def _add_table(file: WordFile, printed: Printed, widths: list[int]) -> None:
             paragraph = cell.paragraphs[0]
             paragraph.add_run(_storable(text)).font.size = Pt(8)
             paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if numeric else WD_ALIGN_PARAGRAPH.LEFT
+    table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # repeats it on each page
     file.add_paragraph()
 
 

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from pozzolan.figures.charts import dots, panels
 from pozzolan.figures.labels import axis_label, family_name, number, unit_of
 from pozzolan.figures.style import BLUE, INK, ORANGE, styled
+from pozzolan.formats.document import decimals
 from pozzolan.models.families import FAMILIES
 from pozzolan.models.family import SIZE, Choice, Family
 from pozzolan.models.rounding import PROBABILITY_DECIMALS, decimals_for
@@ -24,8 +25,8 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
     yield Exhibit(
         "comparison",
         "Every metric of every family",
-        "Training rows were fitted and cross-validation chose the settings, so both flatter. Only the test, "
-        f"on {evidence.tested_on}, is a fair score.{of_last}",
+        "Training rows were fitted, and cross-validation (CV) chose the settings, so both tend to flatter. "
+        f"The test, on {evidence.tested_on}, had no part in either.{of_last}",
         table=every_metric(evidence),
     )
     yield Exhibit(
@@ -41,7 +42,7 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
         caption = f"The predicted class, and the probability given to it.{caveat}"
         yield Exhibit("predictions", "Each family's prediction for every row", caption, table=rows)
     else:
-        caption = f"Each family on its training rows and on {evidence.tested_on}. The line is no error."
+        caption = f"Each family on its training rows and on {evidence.tested_on}. The line marks no error."
         title = "Measured against predicted, for every family"
         yield Exhibit("predictions", title, caption + caveat, family_panels(evidence), rows)
 
@@ -51,7 +52,7 @@ def every_metric(evidence: Evidence) -> pd.DataFrame:
         {"Family": family_name(entry.family), "Rows": part}
         | {evidence.metric_label(name): value for name, value in scores.items()}
         for entry in evidence.evaluation.leaderboard
-        for part, scores in (("Training", entry.train), ("Cross-validation", entry.cv), ("Test", entry.test))
+        for part, scores in (("Training", entry.train), ("CV", entry.cv), ("Test", entry.test))
     )
 
 
@@ -113,7 +114,7 @@ def family_panels(evidence: Evidence) -> Figure:
         ("Training", data.y[found.training_rows], found.training, {"color": ORANGE, "marker": "s"}),
         ("Test", evidence.evaluation.held_out.measured, found.test, {"color": BLUE, "marker": "o"}),
     ]
-    height = 2.5 if len(found.test) <= 9 else 1.95  # up to twelve panels fit on a page
+    height = 2.5 if len(found.test) <= 9 else 1.95  # up to sixteen panels fit on a page
     figure, grid = panels(len(found.test), 3 if len(found.test) <= 9 else 4, height, sharex=True, sharey=True)
     look = dots(sum(len(measured) for _, measured, *_ in parts) * len(grid))
     for axes, name in zip(grid, found.test, strict=True):
@@ -121,7 +122,8 @@ def family_panels(evidence: Evidence) -> Figure:
         for part, measured, predicted, marks in parts:
             axes.scatter(measured, predicted[name], label=part, **look, **marks)
             scores = score(measured, predicted[name])
-            lines.append(f"{part} {scores.get('r2', np.nan):z.3f}, {number(scores['rmse'])}")
+            rmse = scores["rmse"]
+            lines.append(f"{part} {scores.get('r2', np.nan):z.3f}, {rmse:.{decimals(rmse)}f}")
         axes.axline((data.y[0], data.y[0]), slope=1, color=INK, linewidth=0.7)
         axes.text(0.03, 0.99, "\n".join(lines), size=6.5, va="top", transform=axes.transAxes, in_layout=False)
         axes.set_title(family_name(name))

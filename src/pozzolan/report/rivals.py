@@ -37,7 +37,7 @@ def _families(evidence: Evidence) -> Exhibit:
     label = evidence.metric_label(metric)
     return Exhibit(
         "paired_tests",
-        "Is one family really better than another?",
+        "Paired tests between the families",
         f"{order[0]} has the lowest test {LABELS[metric]}. {_findings(order[0], tests)} These are "
         f"{about_tests(evidence)} for {len(tests)} pair{'s' * (len(tests) > 1)}. They compare the models as "
         f"fitted here, and other training rows could change a close order.{evidence.about_refits}",
