@@ -9,10 +9,8 @@ import pandas as pd
 from pydantic import Field
 
 from pozzolan.api.predict import load
-from pozzolan.data.materials.constants import Material, Materials, read_materials
-from pozzolan.data.materials.ingredients import Ingredients
+from pozzolan.data.materials.given import ByName, given_materials
 from pozzolan.data.reading import Table, from_frame, read_table
-from pozzolan.data.schema import Schema
 from pozzolan.errors import PozzolanError
 from pozzolan.figures.style import save_figure
 from pozzolan.formats.csv import save_csv
@@ -21,7 +19,6 @@ from pozzolan.mixdesign.plots import design_front
 from pozzolan.mixdesign.problem import DesignProblem
 from pozzolan.mixdesign.proposals import Design, propose
 from pozzolan.mixdesign.request import Limit, Request
-from pozzolan.mixdesign.rules import additions
 from pozzolan.mixdesign.sides import side_of
 from pozzolan.mixdesign.tables import caution, headline, printable
 from pozzolan.models.model import Model
@@ -35,7 +32,6 @@ from pozzolan.wording import quoted
 
 EXPERIMENT = "mix designs"  # no model can have this name
 
-ByName = Mapping[str, float | str]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
@@ -63,17 +59,14 @@ def design(
     """
     listener = listener or Listener()
     request = checked(Request, given({"strength": strength, "age": age, **options}))
-    if k_values and not request.exposure:
-        raise PozzolanError("A k-value counts only under EN 206. Add --exposure, or leave it out.")
-    if (moisture or absorption) and not request.batch:
-        raise PozzolanError("Moisture and absorption correct a trial batch. Add --batch LITRES.")
-    constants: list[Materials] = [read_materials(Path(materials))] if materials else []
+    request.check_use(k_values, moisture or absorption)
     recorder = NoteRecorder()
     whole = load(model, workspace, recorder) if isinstance(model, str) else model
     loaded = _of_strength(whole)
     source = recorder.notes[0].removeprefix("Using ").split(". ")[0].rstrip(".") if recorder.notes else ""
-    by_field = {"price": prices, "k_value": k_values, "moisture": moisture, "absorption": absorption}
-    constants += [_entries(field, values, loaded.schema) for field, values in by_field.items() if values]
+    constants = given_materials(
+        loaded.schema, materials, price=prices, k_value=k_values, moisture=moisture, absorption=absorption
+    )
     sides = tuple(
         side_of(name, _required(whole, name, workspace, recorder), limit)
         for name, limit in (require or {}).items()
@@ -121,20 +114,6 @@ def _required(model: Model, name: str, workspace: str | os.PathLike, listener: L
         raise PozzolanError(
             f"--require: {name!r} is none of the model's targets, {targets}. {error}"
         ) from None
-
-
-def _entries(field: str, values: ByName, schema: Schema) -> Materials:
-    """One constant of several materials. Unlike an entry in a file, each must apply to this model."""
-    option = f"--{field.replace('_', '-')}"
-    entries = checked(dict[str, Material], {name: {field: value} for name, value in values.items()}, option)
-    for name, material in entries.items():
-        parts = Ingredients.of(schema, {name: material})
-        applies = [getattr(each.material, field) is not None for each in parts.each]
-        if not any(applies):
-            raise PozzolanError(f"{option}: the model has no ingredient that is taken as {name!r}.")
-        if field == "k_value" and not additions(parts)[applies].all():
-            raise PozzolanError(f"{option}: {name!r} is not an addition, such as fly ash or slag.")
-    return entries
 
 
 def _read_current(

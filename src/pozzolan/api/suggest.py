@@ -69,6 +69,7 @@ def suggest(
     `learn`. `data` has keys of a recipe's section of that name, such as `ignore` and `units`.
     """
     goal = checked(Goal, given(options))
+    goal.check_use(k_values, moisture or absorption)
     spec = checked(DataSpec, {**(data or {}), "files": ()})
     targets = [target] if isinstance(target, str) else list(target or ())
     if learn and goal.objective:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import linalg
 from scipy.special import ndtri
 
+from pozzolan.campaign.trends import TrendedSpace
 from pozzolan.data.columns.meaning import read_header
 from pozzolan.data.columns.units import convert, convertible
 from pozzolan.data.dataset import Dataset
@@ -141,4 +142,4 @@ def _space(data: Dataset, everywhere: np.ndarray) -> Space:
     usual = USUAL_SPREAD * abs(scale.mean) / (2 if scale.root else 1)
     own = scale.sd if np.ptp(data.y) else 0
     sd = np.sqrt(np.average([usual**2, own**2], weights=[SPREAD_MIXES, data.mix_count]))
-    return space.replace(scale=scale.replace(sd=sd or 1))
+    return TrendedSpace.of(space.replace(scale=scale.replace(sd=sd or 1)), data.schema, data.X, everywhere)

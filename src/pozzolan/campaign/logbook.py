@@ -39,7 +39,7 @@ MOST_WAITING = 24  # mixes with no result. More than a few rounds' worth are a l
 ROUND = re.compile(r"(?i)(trial |casting )?round\b")
 _CAST = re.compile(r"(?i)(date (of )?)?cast(ing)?( date| on)?\W*$")
 # What a round's output adds to the user's columns, which may be pasted back along with them.
-_OUR_OWN = re.compile(r"(chance|why|(.* )?(prediction|lower|upper))$")
+_OUR_OWN = re.compile(r"(chance|why|(.* )?(prediction|lower|upper)|batch .* \((kg|lb|mL)\))$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +66,7 @@ class Logbook:
     def read(
         cls, table: Table, candidates: Table | None, spec: DataSpec, targets: Sequence[str], goal: Goal
     ) -> Self:
+        table, candidates = _without_our_columns(table), candidates and _without_our_columns(candidates)
         table_rows = stack_pairs(table)
         sheet, listed_from = _joined(table_rows, candidates, spec), len(table_rows.values)
         for name in (*spec.ignore, *spec.inputs, *spec.categories, *spec.roles, *spec.units):
@@ -88,7 +89,7 @@ class Logbook:
         if age and ages is not None:
             ages = convert(ages, sheet.meanings[age].unit or "days", "days")
 
-        others = [*results, *marks, *filter(_OUR_OWN.match, sheet.meanings), *filter(None, [age])]
+        others = [*results, *marks, *filter(None, [age])]
         schema, X = _read_inputs(sheet, spec, main[0], others, notes)
         mixes = pd.DataFrame(X).groupby(list(range(X.shape[1])), dropna=False, sort=False).ngroup().to_numpy()
         rows = np.unique(mixes, return_index=True)[1]
@@ -140,6 +141,12 @@ class Logbook:
                 notes += [str(finding) for finding in findings if finding.excluded]
                 properties[name] = replace(prop, tests=prop.tests[kept])
         return replace(self, properties=properties, notes=tuple(dict.fromkeys(notes)))
+
+
+def _without_our_columns(table: Table) -> Table:
+    is_pasted = {"prediction", "chance"} <= set(table.values)
+    ours = list(filter(_OUR_OWN.match, table.values)) if is_pasted else []
+    return replace(table, values=table.values.drop(columns=ours))
 
 
 def _joined(table: Table, candidates: Table | None, spec: DataSpec) -> Sheet:

@@ -11,20 +11,30 @@ from scipy.spatial.distance import cdist
 
 # A test's scatter, as a share of its forecast's variance, below which no mix is taken to settle another.
 LEAST_SCATTER = 0.05
+BEST_FEW, GAIN_WEIGHT = 4, 0.25  # round values, by judgement
 
 
-def by_gain(gains: np.ndarray, bar: np.ndarray, count: int, alike: np.ndarray) -> list[int]:
+def prizes(gains: np.ndarray) -> np.ndarray:
+    """What each option is worth in each draw: 1 if it is among the best, and a little for its gain.
+
+    A search ends at a mix that is about the best there is. Expected gain alone favours sure but small steps.
+    """
+    among_best = np.sort(gains, axis=1)[:, -min(BEST_FEW, gains.shape[1]), None]
+    return ((gains >= among_best) & (gains > 0)) + GAIN_WEIGHT * gains / (gains.max(axis=1).mean() or 1)
+
+
+def by_prize(prize: np.ndarray, bar: np.ndarray, count: int, alike: np.ndarray) -> list[int]:
     """Greedy batch expected improvement. It stops short when no option would improve in any draw.
 
-    `gains` has each option's gain in each draw, and `bar` what the waiting mixes gain in that draw.
+    `prize` has each option's worth in each draw, and `bar` that of the best waiting mix.
     """
     picks: list[int] = []
     while len(picks) < count:
-        merit = np.maximum(gains - bar[:, None], 0).mean(axis=0) * ~alike[picks].any(axis=0)
+        merit = np.maximum(prize - bar[:, None], 0).mean(axis=0) * ~alike[picks].any(axis=0)
         if not merit.any():
             break
         picks.append(int(merit.argmax()))
-        bar = np.maximum(bar, gains[:, picks[-1]])
+        bar = np.maximum(bar, prize[:, picks[-1]])
     return picks
 
 

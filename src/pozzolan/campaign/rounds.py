@@ -8,7 +8,7 @@ import numpy as np
 from pozzolan.campaign.aims import Aims, Known, Mixes
 from pozzolan.campaign.forecasts import Forecasts
 from pozzolan.campaign.new_mixes import NewMixes
-from pozzolan.campaign.picking import by_distance, by_gain, by_lesson
+from pozzolan.campaign.picking import by_distance, by_lesson, by_prize, prizes
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign.request import Span
 from pozzolan.models.features import Features
@@ -101,7 +101,8 @@ def next_round(aims: Aims) -> Round:
     if _is_first(aims):
         picks, for_goal = list(range(count)), 0
     else:
-        picks = by_gain(gains[:, :count], bar, aims.goal.count, alike[:count, :count])
+        own, others = np.split(prizes(gains), [count], axis=1)
+        picks = by_prize(own, others.max(axis=1, initial=0), aims.goal.count, alike[:count, :count])
         for_goal = len(picks)
         if left := aims.goal.count - for_goal:
             picks += by_lesson(draws[counted], [*range(count, len(both.X)), *picks], left, alike)

@@ -125,7 +125,7 @@ def _reasons(found: Round) -> Iterator[str]:
                 found.aims.objective
             )
         elif not position:
-            reason = "The greatest expected gain"
+            reason = "Most likely to be among the best"
         else:
             odds = (
                 "A safe step"
@@ -134,7 +134,7 @@ def _reasons(found: Round) -> Iterator[str]:
                 if chance >= LONG_SHOT
                 else "A long shot"
             )
-            reason = f"{odds} that adds most to the mixes above"
+            reason = f"{odds} that backs up the mixes above"
         yield reason + _changes(found, position)
 
 

@@ -10,7 +10,6 @@ from pozzolan.cli.options import assignments
 
 Words = list[str] | None
 PLOT_DPI = 150
-TRIAL_LITRES = 20.0
 
 Strength = Annotated[
     list[float] | None, Option(help="In the unit of the results. Repeat it, each with its own --age.")
@@ -32,7 +31,7 @@ WaterBinder = Annotated[Words, Option("--wb", metavar="LOW:HIGH", help="Limit wa
 Replacement = Annotated[
     Words, Option(metavar="LOW:HIGH", help="Limit or fix the % of the binder that is not cement.")
 ]
-Price = Annotated[Words, Option(metavar="COL=PER_KG", help="An ingredient's price, for the cost.")]
+Price = Annotated[Words, Option(metavar="COL=PER_KG", help="With prices, cost is minimised.")]
 Materials = Annotated[
     Path | None, Option(metavar="FILE", help="Your own constants. See `pozzolan materials`.")
 ]
@@ -48,18 +47,19 @@ Plot = Annotated[Path | None, Option(metavar="FILE.png", help="Save the plot her
 
 def mix_request(context: Context) -> dict[str, Any]:
     """The options above, as `pozzolan.design` and `pozzolan.suggest` take them."""
+    from pozzolan.mixdesign.tables import TRIAL_LITRES
+
     given = context.params
     plain = ("specified", "deviation", "tests", "specimen", "materials", "count", "seed")
-    required = pairs(given["require"])
+    asked = pairs(given["require"])
+    required = {name: [limit for other, limit in asked if other == name] for name, _ in asked}
     return {
         **{key: given[key] for key in plain},
         **{key: given[key] or None for key in ("strength", "age", "exposure")},
         "limits": pairs([*(given["fix"] or ()), *(given["bound"] or ())]),
         "water_binder": _overlap("w/b", given["water_binder"]),
         "replacement": _overlap("replacement", given["replacement"]),
-        "require": {
-            name: _overlap(name, [span for other, span in required if other == name]) for name, _ in required
-        },
+        "require": {name: _overlap(name, each) if each[1:] else each[0] for name, each in required.items()},
         "prices": once_each(given["price"]),
         "k_values": once_each(given["k_value"]),
         "moisture": once_each(given["moisture"]),

@@ -89,6 +89,13 @@ class Request(MixLimits):
     count: Annotated[int, Field(ge=1, le=200)] = 20
     seed: Annotated[int, Field(ge=0)] = 0
 
+    def check_use(self, k_values: object, moisture: object) -> None:
+        """Refuses material constants that this request would ignore."""
+        if k_values and not self.exposure:
+            raise PozzolanError("A k-value counts only under EN 206. Add --exposure, or leave it out.")
+        if moisture and not self.batch:
+            raise PozzolanError("Moisture and absorption correct a trial batch. Add --batch LITRES.")
+
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if not self.strength and (self.specified or self.age or not self.exposure):

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from pozzolan.data.materials.ingredients import Ingredients
-from pozzolan.data.schema import BINDERS, Role
+from pozzolan.data.schema import Role
 from pozzolan.mixdesign import codes
 from pozzolan.mixdesign.request import MixLimits, Span
 from pozzolan.mixdesign.space import Space
@@ -63,17 +63,12 @@ def exposure_notes(asked: MixLimits, parts: Ingredients) -> Iterator[str]:
             yield f"EN 206 has no cap for {quoted(others)}, so that of fly ash is applied."
 
 
-def additions(parts: Ingredients) -> np.ndarray:
-    """Which ingredients a k-value can apply to."""
-    return parts.having(*BINDERS, Role.FILLER) & ~parts.having(Role.CEMENT)
-
-
 def _exposure_rules(name: str, parts: Ingredients) -> Iterator[Rule]:
     exposure = codes.exposure_limits(name)
     if not (exposure.cement and exposure.water_cement):
         return
     least = exposure.cement
-    k_values = parts.constant("k_value") * additions(parts)
+    k_values = parts.constant("k_value") * parts.additions
     fume = parts.having(Role.SILICA_FUME) & (k_values > 0)
     k_values[fume] = np.minimum(k_values[fume], codes.greatest_silica_fume_k(name))
     roles = [each.role for each in parts.each]

@@ -8,6 +8,7 @@ PACKAGE = Path(__file__).parent.parent
 ABOVE_THE_SEARCH = (
     "api",
     "app",
+    "campaign",
     "cli",
     "equations",
     "evaluation",
