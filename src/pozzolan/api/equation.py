@@ -1,7 +1,7 @@
 """A closed form for a registered model's target."""
 
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import pandas as pd
 
 from pozzolan.api.predict import model_files
 from pozzolan.data.columns.derived import find_formulas
+from pozzolan.data.compiling.labels import labelled_schema, labels_by_header
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.matching.conform import conform
 from pozzolan.data.matching.precedent import Precedent
@@ -140,10 +141,10 @@ def equation(
             raise PozzolanError(f"This model does not predict '{target}'. Choose {either(by_target)}.")
         results = first if target is None else by_target[target]
         evaluation, recipe = results.evaluation, first.provenance.recipe
+        labels = labels_by_header(results.data.schema, recipe.report.labels)
+        data = replace(results.data, schema=labelled_schema(results.data.schema, labels))
         subject = evaluation.subject(recipe.validation.protocol)
-        return ClosedForm(
-            fit_and_test(results.data, results.plan, evaluation.held_out, subject, terms), results.data
-        )
+        return ClosedForm(fit_and_test(data, results.plan, evaluation.held_out, subject, terms), data)
 
 
 def check_destination(path: Path, force: bool) -> None:

@@ -22,6 +22,7 @@ from pozzolan.scoring.metrics import IN_THE_TARGETS_UNIT, LABELS, score
 from pozzolan.wording import listed
 
 METRICS = ("rmse", "mae", "r2")
+USELESS = 0.95  # of the error of predicting the mean
 
 
 @dataclass(frozen=True)
@@ -131,8 +132,9 @@ def accuracy_sentences(assessment: Assessment) -> list[str]:
             f"Each of {folds} folds was predicted by an equation chosen and fitted without it. "
             "The printed one was then made in the same way from all rows."
         )
-    if assessment.test["rmse"] >= score(assessment.held_out.measured, assessment.held_out.baseline)["rmse"]:
-        sentences.append("It does no better than the mean, so do not rely on it.")
+    baseline = score(assessment.held_out.measured, assessment.held_out.baseline)
+    if assessment.test["rmse"] >= USELESS * baseline["rmse"]:
+        sentences.append("It does little or no better than the mean, so do not rely on it.")
     if undefined := np.isnan(assessment.estimates).sum():
         sentences.append(
             f"It has no value for {undefined} of the held-out rows, which are scored at the mean."

@@ -23,7 +23,7 @@ PENALTY = 0.2
 TEXTBOOK_PENALTY = 0.01
 USUAL_NOISE = 0.15  # the share of variance that single factors leave. With less, those weights shrink.
 FEW_MIXES = 10  # with so few, a close fit may be chance, so the knowledge keeps its weight
-TERM_COST = 0.002  # a term has to lower the cross-validated error by this share
+TERM_COST = 0.3  # a term has to lower the cross-validated error by this share, over the number of mixes
 FIRST_FACTORS = 8
 SMOOTHING = 1.5  # in terms: the cross-validated error jumps by chance from one size to the next
 
@@ -43,7 +43,7 @@ def fit_equation(data: Dataset, most_terms: int = MOST_TERMS) -> Equation:
                 predicted = equation.estimate(sample.X[held]).clip(sample.y.min(), sample.y.max())
                 row[size] += np.sum((np.nan_to_num(predicted, nan=sample.y.mean()) - sample.y[held]) ** 2)
     errors = gaussian_filter1d(errors, SMOOTHING, mode="nearest")
-    costs = np.sqrt(errors) * (1 + TERM_COST) ** np.arange(most_terms)
+    costs = np.sqrt(errors) * (1 + TERM_COST / sample.mix_count) ** np.arange(most_terms)
     form, size = np.unravel_index(costs.argmin(), costs.shape)
     chosen = _by_size(sample, usual, forms[form], most_terms)[size]
     return replace(_rounded(chosen, sample), seen=data.X)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from functools import cached_property
 
 import numpy as np
 
@@ -75,11 +76,11 @@ class Equation:
     def factors(self) -> list[Factor]:
         return list(dict.fromkeys(factor for term in self.terms for factor in term))
 
-    @property
+    @cached_property
     def inputs(self) -> list[int]:
         return sorted({i for each in self.factors for i in (*each.quantity.over, *each.quantity.under)})
 
-    @property
+    @cached_property
     def ranges(self) -> dict[Quantity, tuple[float, float]]:
         """The lowest and highest value seen of each numeric input, sum and ratio that it uses."""
         numeric = [Quantity((i,)) for i in self.inputs if not self.schema.inputs[i].categories]
@@ -88,7 +89,7 @@ class Equation:
         X = filled(self.seen, self.usual)
         return {each: _rounded_outwards(each.compute(X)) for each in dict.fromkeys([*numeric, *sums, *used])}
 
-    @property
+    @cached_property
     def categories(self) -> dict[int, list[str]]:
         """The categories seen in each input that it uses. A blank is an empty string."""
         found = {}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from pozzolan.data.compiling.labels import labels_by_header
+from pozzolan.data.compiling.labels import labelled_schema, labels_by_header
 from pozzolan.data.dataset import Dataset
 from pozzolan.report.evidence import Evidence
 
@@ -13,10 +13,7 @@ def labelled(evidence: Evidence, given: Mapping[str, str]) -> Evidence:
         return evidence
     own, evaluation, model = evidence.schema, evidence.evaluation, evidence.model
     labels = labels_by_header(own, given)
-    schema = own.replace(
-        inputs=tuple(column.replace(label=labels.get(column.name)) for column in own.inputs),
-        target=own.target.replace(label=labels.get(own.target.name)),
-    )
+    schema = labelled_schema(own, labels)
 
     def with_labels(data: Dataset) -> Dataset:
         return replace(data, schema=schema)

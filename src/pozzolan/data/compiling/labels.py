@@ -23,3 +23,11 @@ def labels_by_header(schema: Schema, given: Mapping[str, str]) -> dict[str, str]
             alike = [header for header, each in zip(headers, shown, strict=True) if each == label]
             raise PozzolanError(f"{quoted(alike)} would share the label {label!r}. Give each its own.")
     return labels
+
+
+def labelled_schema(schema: Schema, labels: Mapping[str, str]) -> Schema:
+    """`labels` are by header."""
+    return schema.replace(
+        inputs=tuple(column.replace(label=labels.get(column.name)) for column in schema.inputs),
+        target=schema.target.replace(label=labels.get(schema.target.name)),
+    )
