@@ -28,6 +28,13 @@ def test_a_concrete_with_a_mortars_water_is_flagged():
     assert "water (kg/m3) is 95, and tested mixes of its kind have 15" in warnings(domain, dry)[0]
 
 
+def test_a_tested_amount_that_training_had_rounded_is_in_range():
+    data = concretes(40)
+    driest, domain = data.X[[data.X[:, 2].argmin()]], Domain.fit(data)
+    step = np.eye(6)[2]
+    assert warnings(domain, driest - 0.05 * step)[0] == "" != warnings(domain, driest - step)[0]
+
+
 def test_a_concrete_with_no_cement_is_flagged_though_a_mortar_had_none():
     data = with_mortars()
     data.X[-1, 0] = 0

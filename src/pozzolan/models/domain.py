@@ -29,6 +29,8 @@ FAR_QUANTILE = 0.96
 ODD_QUANTILE = 0.98
 FEWEST_ODD_STEPS = 1.5
 STEPS_BEYOND_RANGE = 1
+# Of an input's greatest value. A tested 121.75 may have been written as 121.8 in the training table.
+ROUNDING = 0.0005
 
 
 class Domain(Record):
@@ -91,7 +93,8 @@ class Domain(Record):
 
     def warn(self, schema: Schema, X: np.ndarray, distances: np.ndarray) -> np.ndarray:
         """One sentence for each row that is outside the domain, and an empty one for the rest."""
-        outside, warnings = self.outside(X), np.full(len(X), "", dtype=object)
+        beyond = np.fmax(self.low - X, X - self.high)
+        outside, warnings = beyond > ROUNDING * np.abs(self.high), np.full(len(X), "", dtype=object)
         for i in np.flatnonzero(outside.any(axis=0)):
             if not (column := schema.inputs[i]).categories:
                 text = f"{column.name} is outside the tested range, {self.low[i]:g} to {self.high[i]:g}. "
