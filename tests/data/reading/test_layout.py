@@ -20,6 +20,8 @@ EXPECTED = {
         ",Proportions,,Result\n" + HEADER + BODY,
         "Mix,Proportions,,Strength\n,Cement,Water,\n" + BODY,
         HEADER + "-,-,-,-\n" + BODY,
+        HEADER + "1,2,3,4\n" + BODY,
+        HEADER + BODY + "AVE,400,175,42.8\nMAX,450,180,51\n",
         HEADER + "Series 1,,,\n" + BODY.replace("C,", "Series 2,,,\nC,"),
         HEADER + BODY.replace("C,", HEADER + "C,"),
         HEADER + BODY.replace("\n", "\n,,,\n"),

@@ -143,6 +143,8 @@ class Rows:
             elif self._is_remark(row, numeric):
                 remarks.append(row)
         rows = np.setdiff1d(rows, repeats + remarks)
+        if rows.size and self._numbers_columns(rows[0]):
+            skipped["number the columns"], rows = [rows[0]], rows[1:]
         skipped["sum up other rows"] = self._summaries(rows)
         rows = np.setdiff1d(rows, skipped["sum up other rows"])
         if not rows.size:
@@ -151,6 +153,11 @@ class Rows:
         if blank := self.blank_rows:
             notes.append(f"Skipped {blank:,} blank row{'s' * (blank > 1)}.")
         return rows, notes
+
+    def _numbers_columns(self, row: int) -> bool:
+        """Whether the row counts 1, 2, 3, 4 and on, as many printed tables do under their header."""
+        texts = [as_text(cell) for cell in self.cells[row, self.numbers[row]]]
+        return len(texts) >= 4 and texts == [str(n + 1) for n in range(len(texts))]
 
     def _starts_another_table(self, row: int, numeric: np.ndarray, headers: list[list[str]]) -> bool:
         labels = {as_word(cell) for cell in self.cells[row, self.words[row] & numeric]}

@@ -49,7 +49,7 @@ SUMMARY = _words("""
 
 # These could also name a mix.
 SHORT_SUMMARY = _words(
-    "min, max, sd, s.d, cv, cov, n, count, range, mínimo, máximo, 最大值, 最小值, 25%, 50%, 75%"
+    "ave, av, min, max, sd, s.d, cv, cov, n, count, range, mínimo, máximo, 最大值, 最小值, 25%, 50%, 75%"
 )
 
 DATA_SHEETS = _words("""
