@@ -120,3 +120,10 @@ def test_an_input_that_lost_its_decimal_mark_is_pointed_out():
     doses[4] = 320
     [finding] = findings(compiled(mixes().assign(SP=doses.repeat(3))), "stray")
     assert (finding.rows, finding.excluded) == (("a.csv:13", "a.csv:14", "a.csv:15"), False)
+
+
+def test_a_wide_row_with_an_untested_zero_is_listed_for_that_alone():
+    frame = wide()
+    frame.loc[0, ["fc 7d (MPa)", "fc 28d (MPa)", "fc 90d (MPa)"]] = [40, 30, 0]
+    listed = [each.kind for each in compiled(frame).inspection.findings if "a.csv:1" in each.rows]
+    assert listed == ["not_tested"]

@@ -244,3 +244,11 @@ def test_an_error_cell_is_missing_and_not_none_used():
     data = concretes(4)
     X, warnings = predictable(data, data.to_frame().head(2).assign(**{SLAG: ["#DIV/0!", 50]}))
     assert np.isnan(X[0, 1]) and list(warnings) == [f"{SLAG} is not known, taken as missing. ", ""]
+
+
+def test_a_sand_of_another_material_is_never_the_sand_in_silence():
+    with pytest.raises(PozzolanError, match="--column"):
+        read(table([FINE], **{"Lightweight sand": 500}))
+    rubber = table([FINE], **{"Rubber sand": 700})
+    assert "may be another material" in read(rubber)[1]
+    assert not read(name_columns(rubber, SCHEMA, {"Rubber sand": FINE}, None))[1]

@@ -1,5 +1,8 @@
+import numpy as np
 import pytest
 
+from pozzolan.data.matching.pairs import stack_pairs
+from pozzolan.data.reading import from_frame
 from tests.data.tables import AGE, compiled, mixes, roles, wide
 
 
@@ -17,3 +20,10 @@ def test_numbered_pairs_give_the_rows_of_the_long_table(headers):
 def test_a_named_target_picks_its_pair():
     result = compiled(paired("Age {}", "Strength {}"), target="Strength 2")
     assert (result.inspection.rows, result.dataset.X[0, -1], roles(result)[AGE]) == (30, 28, "age")
+
+
+def test_a_pair_of_zeros_is_no_row_and_a_mix_with_no_pair_keeps_one():
+    frame = paired("Age {}", "Strength {}")[:2].astype(float)
+    frame.loc[0, ["Age 3", "Strength 3"]] = 0
+    frame.iloc[1, 5:] = np.nan
+    assert list(stack_pairs(from_frame(frame)).values.index) == [1, 1, 2]

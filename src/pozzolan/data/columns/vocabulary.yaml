@@ -8,8 +8,9 @@
 
 # Materials
 cement: >-
-  cement, c, opc, ppc, pc, cem, portland, portland cement, blended cement, clinker, cimento, cemento,
+  cement, c, opc, ppc, pc, cem, portland, portland cement, blended cement, cimento, cemento,
   ciment, zement, çimento, цемент, 水泥, セメント, 시멘트, سیمان, اسمنت, semen, xi măng
+cement.clinker: clinker, clínquer, klinker, клинкер, 熟料
 slag: >-
   slag, ggbs, ggbfs, gbfs, bfs, blast furnace, blast, slag cement, slag powder, escória, laitier,
   hüttensand, schlacke, loppa, scoria, cüruf, cürufu, yfc, шлак, 矿渣, 矿粉, 炉渣, 爐石, スラグ, 슬래그, سرباره, خبث
@@ -66,7 +67,7 @@ coarse_aggregate: >-
 aggregate: >-
   aggregate, agg, aggr, ra, lwa, agregado, árido, granulat, agrégat, gesteinskörnung, zuschlag, aggregato,
   aggregati, inerti, agrega, заполнител, 骨料, 集料, 骨材, 골재, سنگدانه, رکام, kruszywo, agregat, expanded clay,
-  leca
+  leca, 轻骨料
 fibre: fibre, fiber, fi, ppf, pva, fibra, faser, lif, elyaf, фибра, волокн, 纤维, 繊維, 섬유, الیاف
 fibre.volume: vf, fibre volume, fiber volume, volume fraction
 binder: >-
@@ -88,6 +89,7 @@ condition|age: t
 unknown: graphene, 石墨烯, 防水, 疏水
 fine: fine, miúdo, fino, fina, fin, fins, fein, feine, ince, мелкий, ناعم, halus
 coarse: coarse, course, graúdo, grosso, grueso, gros, grob, grobe, iri, kaba, крупный, خشن, kasar
+lightweight: lightweight, lwa, expanded clay, leca, leve, ligero, léger, leicht, hafif, 轻骨料, 軽量, 경량
 recycled: recycled, rca, rfa, frca, ra, reciclado, recyclé, rezykliert, riciclato, вторичн, 再生, 순환, بازیافتی
 
 # Words that make a header something other than an amount
@@ -100,7 +102,7 @@ replacement: >-
   替代率, 置換率, 치환율, جایگزینی
 type: type, kind, class, tipo, classe, clase, typ, art, sorte, türü, tipi, тип, вид, 类型, 种类, 品种, 種類, 종류, نوع
 property: >-
-  gravity, sg, blaine, surface, moisture, abrasion, crushing index, crushing value, aspect, ph, loi, purity,
+  gravity, sg, sp gr, sp gvt, sp gravity, blaine, surface, moisture, abrasion, crushing index, crushing value, aspect, ph, loi, purity,
   activity, yield strength, brand, supplier, material source, source material, origin, parent, solids, equivalent, oxide,
   cao, sio2, al2o3, fe2o3, mgo, so3, na2o, k2o, si al, ca si, ca al, na al, na si,
   molarity, concentration, mixing, delay, rest, umidade do,
@@ -186,7 +188,7 @@ result: >-
   resistivity, conductivity, toughness, strain, load, force, setting, bleeding, segregation, v funnel,
   l box, j ring, t50, t500, vebe, viscosity, yield stress, compaction factor, compacting factor,
   diffusion, migration, dnssm, drcm, coulomb, penetration, expansion, fracture energy, crack number,
-  crack count, number of cracks, crack spacing, mass loss, weight loss, healing, healed, measurements, replicates, resultado,
+  crack count, number of cracks, crack spacing, mass loss, weight loss, mass change, weight change, length change, healing, healed, measurements, replicates, resultado,
   porosidade, electric flux, 孔隙率, 电通量, 扩散系数, 渗透系数, 碳化深度,
   carga, charge, bruchlast, нагрузка, 荷载
 result.air: >-
@@ -196,7 +198,7 @@ result.slump: >-
   slump, flow, spread, workability, abatimento, asentamiento, revenimiento, affaissement, étalement,
   setzmaß, ausbreitmaß, abbassamento, çökme, осадка, 坍落度, 扩展度, スランプ, 슬럼프, اسلامپ, هبوط
 result.density: >-
-  density, unit weight, densidade, densidad, massa específica, masse volumique, dichte, densità, yoğunluk,
+  density, unit weight, specific weight, peso específico, densidade, densidad, massa específica, masse volumique, dichte, densità, yoğunluk,
   плотност, 密度, 容重, 밀도, چگالی, کثافة
 result.absorption: >-
   absorption, water absorption, abs, w abs, wa, absorção, absorción, wasseraufnahme, su emme, водопоглощ,

@@ -76,7 +76,7 @@ def _compile_target(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     whole = merge(files, spec)
     _check_names(whole, files, spec)
     whole = filter_rows(whole, spec)
-    sheet, target, measured, untested = _tested_rows(whole, spec)
+    sheet, target, measured, untested, zero_rows = _tested_rows(whole, spec)
 
     formulas = read_formulas(sheet, target, measured, spec)
     spec = spec.replace(formulas=tuple(formulas))
@@ -116,7 +116,7 @@ def _compile_target(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     mixes = find_mixes(schema, X, labels if mix_column else None, y=y, trust_labels=bool(spec.mix))
     data = Dataset(schema, X, y, mixes, sheet.labels(source), origins, dating.dates(sheet, schema, X))
 
-    findings, kept = audit(data, sheet, spec.keep_impossible)
+    findings, kept = audit(data, sheet, spec.keep_impossible, zero_rows)
     if spec.threshold is not None:
         data = _classify(data, spec.threshold)
     inspection = Inspection(
@@ -182,15 +182,13 @@ def _check_names(whole: Sheet, files: list[Sheet], spec: DataSpec) -> None:
                 raise PozzolanError(f"{option} names {name!r}, but {whole.name} has no such column. {hint}")
 
 
-def _tested_rows(whole: Sheet, spec: DataSpec) -> tuple[Sheet, Target, np.ndarray, list[Finding]]:
-    """The rows that have a result, the target and its values, and findings about the other rows."""
+def _tested_rows(whole: Sheet, spec: DataSpec) -> tuple[Sheet, Target, np.ndarray, list[Finding], np.ndarray]:
+    """The rows that have a result, the target and its values, findings on the rest, and where 0s were."""
     target, measured = read_target(whole, spec)
     blanks, zeros = np.isnan(measured), untested_zeros(whole, target, measured) & (not spec.keep_impossible)
     tested = ~(blanks | zeros)
     if not tested.any():
         raise PozzolanError(f"No row of {whole.name} has a result in {target.name!r}, other than 0.")
-    if zeros.any() and (measured[tested] != 0).all() and target.missing_code is None:
-        target = target.replace(missing_code=0)
     flags = (
         Flag("no_target", f"There is no value of {target.name!r}.", blanks),
         Flag("not_tested", "A strength of 0, at an age when the mix had set, is taken as not tested.", zeros),
@@ -201,6 +199,7 @@ def _tested_rows(whole: Sheet, spec: DataSpec) -> tuple[Sheet, Target, np.ndarra
         target,
         measured[tested],
         [f for f in findings if f.count],
+        whole.cells.index.to_numpy()[zeros],
     )
 
 

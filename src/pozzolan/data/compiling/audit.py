@@ -40,12 +40,17 @@ class Flag:
         return Finding(kind=self.kind, message=self.message, rows=listed, count=count, excluded=excluded)
 
 
-def audit(data: Dataset, sheet: Sheet, keep_impossible: bool) -> tuple[list[Finding], np.ndarray]:
-    """The findings, and which rows to train on. The sheet has the data's rows, with all of their columns."""
+def audit(
+    data: Dataset, sheet: Sheet, keep_impossible: bool, untested: np.ndarray
+) -> tuple[list[Finding], np.ndarray]:
+    """The findings, and which rows to train on. The sheet has the data's rows, with all of their columns.
+
+    `untested` are the origins of the results that were left out before.
+    """
     flags = [*_negatives(data), *_repeats(data), *_batches(data), *_inputs(data), *_zeros(data, sheet)]
     if not data.schema.target.classes:
         flags += [*_results(data), *_ageing(data, _other_ages(sheet))]
-    findings, kept, unlisted = [], np.ones(len(data), dtype=bool), np.ones(len(data), dtype=bool)
+    findings, kept, unlisted = [], np.ones(len(data), dtype=bool), ~pd.Index(data.origins).isin(untested)
     for flag in sorted(flags, key=lambda flag: not flag.impossible):
         excluded = flag.impossible and not keep_impossible
         # A line of the file that has a result left out is listed for that alone.

@@ -1,30 +1,21 @@
-"""Reading a cell that lists several numbers, as "1.5, 0.5" does for a mix with two fibres."""
+"""Giving a sheet a number for each cell that lists several."""
 
-import re
 from dataclasses import replace
 
-import numpy as np
+import pandas as pd
 
-from pozzolan.data.columns.values import is_text, mostly_text
+from pozzolan.data.columns import lists
+from pozzolan.data.columns.values import mostly_text
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.schema import INGREDIENTS
-
-_SEPARATOR = r"\s*(?:[,;+&/]|and)\s*"
-_LIST = re.compile(rf"\d+(?:\.\d+)?%?(?:{_SEPARATOR}\d+(?:\.\d+)?%?)+")
 
 
 def read_lists(sheet: Sheet) -> Sheet:
-    """Listed amounts are added up, and listed properties of a material, such as lengths, are averaged."""
+    """A column that is mostly lists or words is a set of labels, and stays as it is."""
     read, notes = {}, []
     for name, meaning in sheet.meanings.items():
-        cells, is_amount = sheet.cells[name], meaning.role in INGREDIENTS
-        is_property = not meaning.role and (meaning.has("property") or bool(meaning.unit))
-        if cells.dtype != object or not (is_amount or is_property) or mostly_text(cells):
-            continue
-        lists = [text for text in cells[is_text(cells.to_numpy())].unique() if _LIST.fullmatch(text)]
-        if lists:
-            combine, word = (np.sum, "sum") if is_amount else (np.mean, "mean")
-            numbers = {text: combine([float(n) for n in re.findall(r"[\d.]+", text)]) for text in lists}
-            read[name] = cells.map(lambda cell, numbers=numbers: numbers.get(cell, cell))
-            notes.append(f"In {name!r}, a list such as {lists[0]!r} is read as its {word}.")
+        cells, numbers = lists.read_lists(sheet.cells[name].to_numpy(), meaning)
+        if numbers and not mostly_text(sheet.cells[name]):
+            read[name] = pd.Series(cells, sheet.cells.index).infer_objects()
+            text, number = next(iter(numbers.items()))
+            notes.append(f"In {name!r}, a cell such as {text!r} is read as {number:g}.")
     return replace(sheet, cells=sheet.cells.assign(**read), notes=(*sheet.notes, *notes)) if read else sheet

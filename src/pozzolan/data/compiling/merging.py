@@ -1,6 +1,5 @@
 """Making one long sheet of several files, in the first file's names and units."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,6 +13,7 @@ from pozzolan.data.columns.values import mostly_text
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.compiling.targets import measurement
 from pozzolan.data.matching.gathering import gather
+from pozzolan.data.matching.likeness import pair_by_meaning
 from pozzolan.data.schema import Column, Header, Role
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
@@ -108,45 +108,39 @@ def _append(first: Sheet, other: Sheet, spec: DataSpec) -> Sheet:
 
 
 def _pair(first: Sheet, other: Sheet) -> dict[str, str]:
-    """For each of the other's columns that the first has too, its name there. The surest pairs go first."""
-    if not _is_same_result(first, other):
-        raise PozzolanError(f"{other.name} has no result like {first.target!r}, the target in {first.name}.")
-    likeness = {(a, b): _likeness(first, a, other, b) for a in first.meanings for b in other.meanings}
-    pairs = {other.target: first.target}
-    for level in sorted(set(likeness.values()) - {0}, reverse=True):
-        fits = [(a, b) for (a, b), found in likeness.items() if found == level]
-        fits = [(a, b) for a, b in fits if b not in pairs and a not in pairs.values()]
-        ours, theirs = Counter(a for a, _ in fits), Counter(b for _, b in fits)
-        pairs |= {b: a for a, b in fits if ours[a] == theirs[b] == 1}
-    return pairs
-
-
-def _is_same_result(first: Sheet, other: Sheet) -> bool:
+    """For each of the other's columns that the first has too, its name there."""
     ours, theirs = first.meanings[first.target], other.meanings[other.target]
     if ours.is_strength and theirs.is_strength:
-        return ours.has("other_strength") == theirs.has("other_strength")
-    return _likeness(first, first.target, other, other.target) > 0
-
-
-def _likeness(first: Sheet, a: str, other: Sheet, b: str) -> int:
-    """How surely two files' columns are one quantity, from 0 for not at all."""
-    ours, theirs = first.meanings[a], other.meanings[b]
-    is_named = bool(same(b, [a, *(alias.name for alias in ours.aliases)]))
-    if ours.role != theirs.role:
-        return int(is_named and None in (ours.role, theirs.role))
-    if is_named:
-        return 6 if a == b else 5
-    if ours.tags == theirs.tags and ours.age == theirs.age and ours.tags and not ours.has("unknown"):
-        level = 4
-    elif ours.role in (None, Role.RESULT, Role.IDENTIFIER) or ours.has("recycled") != theirs.has("recycled"):
-        return 0
-    elif ours.kinds == theirs.kinds:
-        level = 3
-    elif ours.role == Role.CONDITION or (ours.kinds and theirs.kinds):
-        return 0
+        is_same_result = ours.has("other_strength") == theirs.has("other_strength")
     else:
-        level = 2
-    return level if mostly_text(first.cells[a]) == mostly_text(other.cells[b]) else 0
+        is_same_result = bool(_pair_among(first, [first.target], other, [other.target]))
+    if not is_same_result:
+        raise PozzolanError(f"{other.name} has no result like {first.target!r}, the target in {first.name}.")
+    names, headers = ([name for name in each.meanings if name != each.target] for each in (first, other))
+    return {other.target: first.target} | _pair_among(first, names, other, headers)
+
+
+def _pair_among(first: Sheet, names: list[str], other: Sheet, headers: list[str]) -> dict[str, str]:
+    """The other's `headers` that are among the first's `names`: by name, or else by meaning."""
+    pairs: dict[str, str] = {}
+    for name in sorted(names, key=lambda name: name not in headers):
+        ours = first.meanings[name]
+        # The values may have shown that "FA" is fly ash in one file and sand in the other.
+        free = [h for h in headers if h not in pairs]
+        free = [h for h in free if not ours.role or other.meanings[h].role in (ours.role, None)]
+        namesakes = (same(known, free) for known in (name, *(alias.name for alias in ours.aliases)))
+        if len(found := next(filter(None, namesakes), [])) == 1:
+            pairs[found[0]] = name
+    columns = [
+        Column(name=name, role=first.meanings[name].role, unit=first.meanings[name].unit)
+        for name in names
+        if name not in pairs.values()
+    ]
+    meanings = {h: replace(other.meanings[h], options=()) for h in headers if h not in pairs}
+    for name, found in pair_by_meaning(columns, meanings).items():
+        if len(found) == 1 and mostly_text(first.cells[name]) == mostly_text(other.cells[found[0]]):
+            pairs[found[0]] = name
+    return pairs
 
 
 def _notes(first: Sheet, other: Sheet, pairs: dict[str, str]) -> list[str]:

@@ -5,12 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pozzolan.data.columns.headers import suggest
+from pozzolan.data.columns.lists import read_lists
+from pozzolan.data.columns.meaning import read_header
 from pozzolan.data.columns.specimens import to_cylinder
 from pozzolan.data.columns.units import convert
-from pozzolan.data.columns.values import as_labels, as_numbers, as_positions, is_among
+from pozzolan.data.columns.values import as_labels, as_numbers, as_positions, is_among, is_text
 from pozzolan.data.matching.matches import Match, find_column, match_inputs
 from pozzolan.data.matching.precedent import Precedent
 from pozzolan.data.matching.stated_units import FRACTION
+from pozzolan.data.matching.untested import untested_zeros
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import NEVER_NEGATIVE, Column, Schema
 from pozzolan.errors import PozzolanError
@@ -75,6 +78,8 @@ def _read_labels(cells: np.ndarray, column: Column, found: list[_Warning]) -> tu
 def _read_numbers(
     cells: np.ndarray, column: Column, match: Match, table: Table, schema: Schema, found: list[_Warning]
 ) -> tuple[np.ndarray, np.ndarray]:
+    if is_text(cells).any():
+        cells = read_lists(cells, read_header(column.name, column.unit))[0]
     numbers = as_numbers(cells, match.header, table.place, schema.missing_words)
     blank = np.isnan(numbers)
     if match.header in table.unknown:  # such as #DIV/0!, which never means that none was used
@@ -173,6 +178,7 @@ def measured(table: Table, schema: Schema) -> np.ndarray:
             )
     numbers = as_numbers(cells, match.header, table.place, schema.missing_words)
     numbers = convert(np.where(numbers == target.missing_code, np.nan, numbers), match.unit, target.unit)
+    numbers = np.where(untested_zeros(table, schema, numbers), np.nan, numbers)
     if conversion := target.conversion:
         specimens = find_column(table, Column(name=conversion.column)) if conversion.column else None
         if conversion.column and not specimens:

@@ -52,6 +52,11 @@ def are_parts(column: Column, headers: Mapping[str, Meaning]) -> bool:
     return column.role in AGGREGATES or numbers.count([]) <= 1
 
 
+def may_be_other_material(column: Column, header: str) -> bool:
+    """Whether the header adds a word that is not known to an ingredient's name, as "Rubber sand" does."""
+    return column.role in INGREDIENTS and _has_unknown_words(header)
+
+
 def is_like_target(target: Target, meaning: Meaning) -> bool:
     """Whether a header names the result that the model predicts, at any age."""
     own = read_header(target.name, target.unit)
@@ -84,7 +89,8 @@ def _surest(fits: Mapping[tuple[str, str], float]) -> dict[str, list[str]]:
 
 def _likeness(column: Column, ours: Meaning, header: str, theirs: Meaning) -> float:
     """How surely a header is the column, from 0 for not at all."""
-    if ours.has("recycled") != theirs.has("recycled") or _divide_differently(column, header):
+    is_other_material = any(ours.has(kind) != theirs.has(kind) for kind in ("recycled", "lightweight"))
+    if is_other_material or _divide_differently(column, header):
         return 0
     is_reworded = bool(ours.tags) and ours.tags == theirs.tags and not ours.has("unknown", "abbreviated")
     if column.role in (*INGREDIENTS, Role.AGE, Role.WATER_BINDER):

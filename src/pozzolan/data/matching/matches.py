@@ -11,7 +11,13 @@ from typing import NamedTuple
 from pozzolan.data.columns.headers import closest, same, suggest
 from pozzolan.data.columns.meaning import Meaning, read_header
 from pozzolan.data.columns.units import parse_unit
-from pozzolan.data.matching.likeness import are_parts, is_like_target, numbers_in, pair_by_meaning
+from pozzolan.data.matching.likeness import (
+    are_parts,
+    is_like_target,
+    may_be_other_material,
+    numbers_in,
+    pair_by_meaning,
+)
 from pozzolan.data.matching.naming import Names, names_of
 from pozzolan.data.matching.stated_units import FRACTION, Stated, stated_unit, without_brackets
 from pozzolan.data.matching.unused import Unused, classify_unused
@@ -101,6 +107,9 @@ class _Headers:
             raise PozzolanError(
                 f"{place} may be {column.name!r}, but its unit is not evident. Name it with --unit."
             )
+        is_by_meaning = not namesakes and header in self.meanings
+        if is_by_meaning and isinstance(column, Column) and may_be_other_material(column, header):
+            doubt = doubt or f"{header} is taken as {column.name}, but may be another material"
         unit, how = unit or column.unit, ""
         if unit != column.unit or factor != 1 or (written == FRACTION and unit):
             how = f", converted from {written or unit}"

@@ -44,8 +44,11 @@ def stack_pairs(table: Table, target: str | None = None) -> Table:
         return pd.concat(parts).sort_index(kind="stable")
 
     values = stacked(table.values)
-    # A pair that was not used is no row.
-    used = np.asarray(values[list(names.values())].notna().any(axis=1))
+    # A pair of blanks or zeros is no row, unless the mix would be left with none.
+    cells = values[list(names.values())]
+    values[cells.columns] = cells = cells.mask((cells.isna() | cells.eq(0)).all(axis=1), axis=0)
+    has_pair = cells.notna().any(axis=1)
+    used = np.asarray(has_pair | ~(has_pair.groupby(level=0).transform("any") | values.index.duplicated()))
     units = {
         names[f]: table.units[members[0]] for f, members in families.items() if members[0] in table.units
     }
