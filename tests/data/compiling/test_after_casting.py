@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.data.tables import AGE, CEMENT, SAND, STRENGTH, WATER, compiled, doubted, ignored, mixes, roles
@@ -18,6 +19,10 @@ OUTCOMES = {
     "Depth (mm)": (900 / Y + NOISE).round(1),
     "W": (8 + 0.1 * NOISE).round(2),
     "F": np.where(NOISE > 0.5, 0, 22.5 * Y),
+    "Rz": np.where(np.arange(60) % 3, (15 + 0.5 * Y + 2 * NOISE).round(1), 0),
+    "Cement efficiency": (Y / TABLE[CEMENT]).round(3),
+    "Water uptake": (5 + NOISE).round(2),
+    "Specimen height (mm)": (150 - Y / 50).round(2),
     "Da (kg/m3)": (2350 + 30 * NOISE).round(),
 }
 KNOWN = {
@@ -38,6 +43,42 @@ def test_an_outcome_is_left_out_and_asked_about_whatever_it_is_called(name):
     result = compiled(TABLE.assign(**{name: OUTCOMES[name]}))
     assert list(ignored(result)) == doubted(result) == [name]
     assert result.dataset.digest == compiled(TABLE).dataset.digest
+
+
+@pytest.mark.parametrize("name", ["Rz", "Cement efficiency"])
+def test_an_outcome_is_found_among_the_amounts_too(name):
+    frame = TABLE.copy()
+    frame.insert(2, name, OUTCOMES[name])
+    assert doubted(compiled(frame)) == [name]
+
+
+def test_an_unknown_ingredient_may_rule_the_result():
+    frame, crumb = TABLE.copy(), np.maximum(0, 40 + 60 * NOISE).round(1)
+    frame.insert(2, "Crumb", crumb)
+    frame[STRENGTH] = Y + 100 - 0.5 * crumb
+    assert not ignored(compiled(frame))
+
+
+def test_with_no_recipe_a_time_between_two_results_is_a_result():
+    frame = pd.DataFrame({STRENGTH: Y, "Time": (15 + NOISE).round(1), "Weight loss": NOISE**2, "Age": 28})
+    assert doubted(compiled(frame.assign(Q=np.resize([1, 5], 60)))) == ["Time"]
+
+
+def test_initials_among_the_results_are_no_ingredient():
+    frame = TABLE.assign(T500=(4 + NOISE).round(1), VF=(12 + 2 * NOISE).round(2))
+    assert doubted(compiled(frame)) == ["VF"]
+
+
+def test_what_follows_the_target_under_its_name_is_part_of_the_result():
+    frame = TABLE.rename(columns={STRENGTH: "Spalling"}).assign(**{"Type of spalling": ["a", "b"] * 30})
+    assert doubted(compiled(frame, target="Spalling")) == ["Type of spalling"]
+
+
+def test_with_no_recipe_a_column_beyond_the_design_is_a_measurement():
+    frame = pd.DataFrame(
+        {"Q": np.arange(60) // 12, "Bath": list("abcd") * 15, "Age": np.resize(np.repeat([7, 28, 90], 4), 60)}
+    )
+    assert doubted(compiled(frame.assign(dM=NOISE.round(2), **{STRENGTH: Y}))) == ["dM"]
 
 
 def test_what_is_known_before_casting_trains_with_no_doubt():

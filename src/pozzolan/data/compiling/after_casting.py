@@ -1,27 +1,31 @@
 """Finding the columns that could only be known after casting, though no word in their headers says so."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
 
 from pozzolan.data.columns.doubts import Question
 from pozzolan.data.columns.meaning import MATERIALS
-from pozzolan.data.columns.units import quantity
+from pozzolan.data.columns.units import quantity, split_unit
 from pozzolan.data.columns.values import mostly_text
+from pozzolan.data.columns.vocabulary import UNKNOWN, concepts
 from pozzolan.data.compiling.giving_away import FEWEST_ROWS, TargetTests
-from pozzolan.data.compiling.known_recipe import KnownRecipe
+from pozzolan.data.compiling.known_recipe import KnownRecipe, is_dosed
 from pozzolan.data.compiling.patterns import (
     FEW_LEVELS,
+    MOST,
     amounts_in,
     counts_specimens,
     group_rows,
     has_recipe,
     looks_chosen,
     numbers_in,
+    share_varying,
     unnumbered,
 )
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.schema import CONDITIONS, Role
+from pozzolan.data.schema import CONDITIONS, INGREDIENTS, Role
 
 COUNTS = "counts 1, 2, 3 and starts again, as specimens' numbers do"
 GIVES_AWAY = "all but gives the target away"
@@ -38,8 +42,10 @@ def known_after_casting(sheet: Sheet, y: np.ndarray, names: Iterable[str]) -> di
     if len(y) < FEWEST_ROWS:
         return {}
     evidence = _Evidence(sheet, y)
-    names = [name for name in names if sheet.meanings[name].role in (None, Role.CONDITION)]
-    found = {name: reason for name in names if (reason := evidence.against(name))}
+    names = list(names)
+    found = {name: AMONG_RESULTS for name in names if evidence.is_misread_result(name)}
+    names = [name for name in names if sheet.meanings[name].role in (None, Role.CONDITION, Role.SPECIMEN)]
+    found |= {name: reason for name in names if name not in found and (reason := evidence.against(name))}
     # Results that were copied from papers repeat and are rounded, but they keep their company.
     for name in names:
         if name not in found and evidence.keeps_company(name, found):
@@ -61,12 +67,16 @@ class _Evidence:
         meaning, values = self.sheet.meanings[name], numbers_in(self.sheet, name)
         if meaning.age and not meaning.role and self._is_among_results(name):
             return AMONG_RESULTS
+        if self._shares_name_with_target(name):
+            return AMONG_RESULTS
         if not has_recipe(self.sheet):
             # Only its place, or being the target in another unit, tells a result from an input here.
             if len(self.sheet.meanings) <= 3 or looks_chosen(values, self.recipes):
                 return None
             if self.target.correlation(values) > 0.995:
                 return GIVES_AWAY
+            if not meaning.role and self._is_extra_to_design(name):
+                return MEASURED
             order = list(self.sheet.meanings)
             is_later_test = meaning.has("instrument") and order.index(name) > order.index(self.sheet.target)
             is_result = not meaning.role and (is_later_test or self._is_among_results(name))
@@ -75,14 +85,18 @@ class _Evidence:
             return GIVES_AWAY if self.target.is_class_reached(name) else None
         # A depth or a width may be of a crack or a stain, unless a material is named.
         is_property = meaning.has("property") and meaning.kinds != {"property.height"}
-        is_described = meaning.role or is_property or meaning.has("type", "ratio", "abbreviated", *MATERIALS)
+        # After the results, "Water uptake" and "Water depth" are no more about the water than "Uptake" is.
+        is_late = self.recipe.follows_result(name)
+        is_vague = is_late and meaning.has("unknown", "property") and meaning.kinds <= {"property.height"}
+        is_material = meaning.has("abbreviated", *MATERIALS) and not is_vague
+        is_described = meaning.role or is_property or is_material or meaning.has("type", "ratio")
         if not is_described and not meaning.unit and counts_specimens(values, self.tests):
             return COUNTS
         if looks_chosen(values, self.recipes):
             return GIVES_AWAY if self.target.is_class_reached(name) else None
         if quantity(meaning.unit) == "content" and self.recipe.has_room(name):
             return None
-        if self.target.gives_away(name):
+        if self.target.gives_away(name, is_dose=is_dosed(self.sheet, name) and not is_late):
             reason = GIVES_AWAY
         elif meaning.has("instrument") or not (is_described or self.recipe.may_be_ingredient(name)):
             reason = MEASURED
@@ -90,24 +104,56 @@ class _Evidence:
             return None
         return None if self.recipe.is_derived(name) else reason
 
+    def is_misread_result(self, name: str) -> bool:
+        """Whether initials that suggest an ingredient head measurements among the results, as "VF" may."""
+        meaning, values = self.sheet.meanings[name], numbers_in(self.sheet, name)
+        if not (meaning.role in INGREDIENTS or meaning.options) or len(name) > 3:
+            return False
+        is_measured = self._is_among_results(name) and not looks_chosen(values, np.arange(len(values)))
+        return is_measured and not (values == 0).any()
+
     def keeps_company(self, name: str, suspects: Iterable[str]) -> bool:
         """Whether an unexplained column of many values stands beside outcomes, or in a set with them."""
         meaning, values = self.sheet.meanings[name], numbers_in(self.sheet, name)
+        if not has_recipe(self.sheet):
+            is_open = meaning.tags <= {"unknown", "time"} and not looks_chosen(values, self.recipes)
+            return is_open and self._neighbours_among_results(name, suspects) == 2
         if meaning.role or meaning.tags - {"unknown"} or len(np.unique(values[values > 0])) <= FEW_LEVELS:
             return False
-        if (
-            not has_recipe(self.sheet)
-            or quantity(meaning.unit) == "content"
-            or self.recipe.may_be_ingredient(name)
-        ):
+        if quantity(meaning.unit) == "content" or self.recipe.may_be_ingredient(name):
             return False
         is_in_set = unnumbered(name) in map(unnumbered, suspects)
         return (is_in_set or self._is_among_results(name, suspects)) and not self.recipe.is_derived(name)
+
+    def _shares_name_with_target(self, name: str) -> bool:
+        """As "Type of spalling" does after "Spalling occurred". Known words, such as "slump", don't count."""
+        names = list(self.sheet.meanings)
+        if not len(names) / 2 < names.index(self.sheet.target) < names.index(name):
+            return False
+        words = re.findall(r"[^\W\d_]{6,}", split_unit(self.sheet.target)[0].casefold())
+        return any(word[:5] in name.casefold() for word in words if concepts(word) == (UNKNOWN,))
+
+    def _is_extra_to_design(self, name: str) -> bool:
+        """Whether the age and a few levels of the other inputs already tell the rows apart."""
+        sheet = self.sheet
+        skipped = {name, sheet.target, *sheet.having(Role.RESULT, Role.IDENTIFIER, Role.SOURCE)}
+        others = [other for other in sheet.meanings if other not in skipped]
+        if not sheet.having(Role.AGE) or (sheet.cells[others].nunique() > FEW_LEVELS).any():
+            return False
+        # A material's property is the same at each age, and a measurement is not.
+        mixes = group_rows(sheet, [other for other in others if other not in sheet.having(Role.AGE)])
+        is_told_apart = len(np.unique(group_rows(sheet, others))) > 0.9 * len(sheet.cells)
+        return is_told_apart and share_varying(numbers_in(sheet, name), mixes) > MOST
+
+    def _neighbours_among_results(self, name: str, suspects: Iterable[str]) -> int:
+        names, at = list(self.sheet.meanings), list(self.sheet.meanings).index(name)
+        results = {self.sheet.target, *self.sheet.having(Role.RESULT), *suspects}
+        return len(results.intersection(names[max(0, at - 1) : at + 2]))
 
     def _is_among_results(self, name: str, suspects: Iterable[str] = ()) -> bool:
         """Whether the column stands between results, or after the last, with the inputs further left."""
         names, at = list(self.sheet.meanings), list(self.sheet.meanings).index(name)
         results = {self.sheet.target, *self.sheet.having(Role.RESULT), *suspects}
         inputs = set(names) - results - set(self.sheet.having(Role.IDENTIFIER, Role.SOURCE))
-        is_enclosed = names[at - 1] in results and set(names[at + 1 : at + 2]) <= results
+        is_enclosed = names[at - 1] in results and inputs.isdisjoint(names[at + 1 : at + 2])
         return is_enclosed and not inputs.isdisjoint(names[:at])

@@ -14,14 +14,12 @@ from pozzolan.data.compiling.sheet import Change, Sheet
 from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role
 from pozzolan.wording import quoted
 
-_PARTS: dict[Role | None, tuple[Role, ...]] = {
-    Role.AGGREGATE: AGGREGATES,
-    Role.FILLER: (Role.FILLER, *BINDERS),
-}
+_POWDERS = (*BINDERS, Role.FILLER)
+_PARTS: dict[Role | None, tuple[Role, ...]] = {Role.AGGREGATE: AGGREGATES, Role.FILLER: _POWDERS}
 
 
 def counted_once(sheet: Sheet) -> Iterator[Change]:
-    """No amount may count twice: as a total, in a second unit, or as the effective part of the water."""
+    """No amount may count twice: as a total, in a second unit, or as a part of the cement or the water."""
     for name in sheet.having(*INGREDIENTS):
         meaning = sheet.meanings[name]
         family = _PARTS.get(meaning.role, (meaning.role,))
@@ -32,8 +30,16 @@ def counted_once(sheet: Sheet) -> Iterator[Change]:
             for other in kin.values()
             if quantity(other.unit) not in ("share", "dose")
         )
-        if is_total or is_restated or (len(kin) > 1 and _is_sum(sheet, name, list(kin))):
+        if is_total or is_restated or _is_share_of_additions(sheet, name):
             yield name, replace(meaning, role=None), ""
+        elif parts := next((p for p in (list(kin), *_powders(sheet, name)) if _is_sum(sheet, name, p)), None):
+            note = f"{name!r} is the sum of {quoted(parts)}, so it is not counted as an ingredient."
+            yield name, replace(meaning, role=None), note
+    cements = _amounts(sheet, sheet.having(Role.CEMENT)).fillna(0)
+    for name in (name for name in cements if sheet.meanings[name].has("cement.clinker")):
+        if (cements[name] <= cements.drop(columns=name).sum(axis=1)).all():
+            note = f"{name!r} is taken as a part of the cement, so it is not counted again."
+            yield name, replace(sheet.meanings[name], role=None), note
     waters = sorted(sheet.having(Role.WATER), key=lambda name: -sheet.cells[name].count())
     for name in waters[1:]:
         amounts, main = (only_numbers(sheet.cells[column]) for column in (name, waters[0]))
@@ -75,7 +81,27 @@ def batch_units(sheet: Sheet) -> Iterator[Change]:
             yield name, replace(amounts[name], unit=unit), note
 
 
+def _is_share_of_additions(sheet: Sheet, name: str) -> bool:
+    """Whether it is a column such as "SCM (%)", beside the masses of the slag and ash that make it up."""
+    meaning = sheet.meanings[name]
+    additions = (sheet.meanings[other] for other in sheet.having(Role.SLAG, Role.FLY_ASH, Role.SILICA_FUME))
+    is_general = meaning.role == Role.OTHER_BINDER and not meaning.kinds
+    return is_general and meaning.unit == "%" and any(other.unit != "%" for other in additions)
+
+
+def _powders(sheet: Sheet, name: str) -> Iterator[list[str]]:
+    """What a binder may be the total of: "SCM" of slag and fly ash, or "Cement" of clinker and the rest."""
+    meaning = sheet.meanings[name]
+    is_general = meaning.role == Role.OTHER_BINDER and not meaning.kinds
+    if is_general or (meaning.role == Role.CEMENT and len(sheet.having(Role.CEMENT)) > 1):
+        for without in ((), (Role.FILLER,), (Role.CEMENT,), (Role.CEMENT, Role.FILLER)):
+            if is_general or Role.CEMENT not in without:
+                yield [part for part in sheet.having(*set(_POWDERS).difference(without)) if part != name]
+
+
 def _is_sum(sheet: Sheet, name: str, parts: list[str]) -> bool:
+    if len(parts) < 2:
+        return False
     amounts = _amounts(sheet, [name, *parts]).fillna(0)
     amounts = amounts[amounts.any(axis=1)]
     agree = np.isclose(amounts[name], amounts[parts].sum(axis=1), rtol=0.01)

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.columns.meaning import MATERIALS
-from pozzolan.data.compiling.known_recipe import is_dosed
 from pozzolan.data.compiling.patterns import (
     MOST,
     amounts_in,
+    group_rows,
     numbers_in,
     share_varying,
 )
@@ -33,15 +33,23 @@ class TargetTests:
         self.sheet, self.y, self.recipes, self.tests = sheet, y, recipes, tests
         self.sample = np.arange(len(y))[:: len(y) // MOST_ROWS + 1]
 
-    def gives_away(self, name: str) -> bool:
+    def gives_away(self, name: str, is_dose: bool) -> bool:
         """Whether the column follows the target closely, and beyond what the recipe explains."""
-        values = numbers_in(self.sheet, name)
-        # An ingredient may rule the result. Zeros mark one, but also a test that was not made.
-        closely = 0.97 if is_dosed(self.sheet, name) else 0.8
-        values = np.where(values == 0, np.nan, values)
+        given = numbers_in(self.sheet, name)
+        values = np.where(given == 0, np.nan, given)
         if len(np.unique(self.recipes[np.isfinite(values)])) < FEWEST_RECIPES:
             return False
-        return abs(self.correlation(values)) > closely and self._share_explained(name, values) > 0.4
+        closeness = abs(self.correlation(values))
+        # An ingredient may rule the result. Its zeros carry on the trend, unlike those of untested rows.
+        if is_dose and not abs(self.correlation(given)) < 0.75 * closeness:
+            return closeness > 0.97 and self._share_explained(name, values) > 0.4
+        closeness = np.fmax(closeness, abs(self.correlation(np.where(self._at_usual_age, values, np.nan))))
+        # The target per kilogram of cement follows it only loosely, until it is multiplied back.
+        for mass in (self._total(Role.CEMENT), self._total(*BINDERS), self._total(Role.WATER)):
+            if any(self.correlation(mass * each) > 0.99 for each in (values, 1 / values)):
+                return True
+        share = max(self._share_explained(name, each) for each in (values, 1 / values))
+        return share > (0.4 if closeness > 0.8 else 0.7)
 
     def is_class_reached(self, name: str) -> bool:
         """Whether the labels are bands of the target, or name strengths that follow it as no design could."""
@@ -84,16 +92,22 @@ class TargetTests:
             return 0
         return float(np.corrcoef(left.T)[0, 1] ** 2)
 
+    def _total(self, *roles: Role) -> np.ndarray:
+        names = (name for name in self.sheet.having(*roles) if name != self.sheet.target)
+        return sum((np.nan_to_num(numbers_in(self.sheet, name)) for name in names), np.zeros(len(self.y)))
+
+    @cached_property
+    def _at_usual_age(self) -> np.ndarray:
+        ages = pd.Series(group_rows(self.sheet, self.sheet.having(Role.AGE)))
+        return ages.eq(ages.mode()[0]).to_numpy()
+
     @cached_property
     def _known(self) -> dict[str, np.ndarray]:
         """What is known before casting, with the two curves that strength is known to follow."""
         sheet = self.sheet
         known = {name: numbers_in(sheet, name) for name in (*amounts_in(sheet), *sheet.having(*CONDITIONS))}
         known.pop(sheet.target, None)
-        binder, water, age = (
-            sum((np.nan_to_num(known[n]) for n in sheet.having(*roles) if n in known), np.zeros(len(self.y)))
-            for roles in (BINDERS, [Role.WATER], [Role.AGE])
-        )
+        binder, water, age = self._total(*BINDERS), self._total(Role.WATER), self._total(Role.AGE)
         with np.errstate(all="ignore"):
             return known | {"1": np.ones(len(self.y)), "binder/water": binder / water, "log age": np.log(age)}
 

@@ -46,7 +46,7 @@ class KnownRecipe:
         # The recipe runs on to the age, except for a column that is new in nearly every row.
         is_ever_new = len(np.unique(values)) > MOST * len(values)
         end = max(map(order.index, self.amounts + ([] if is_ever_new else self.sheet.having(Role.AGE))))
-        is_among = order.index(self.amounts[0]) < order.index(name) < end and not self._follows_result(name)
+        is_among = order.index(self.amounts[0]) < order.index(name) < end and not self.follows_result(name)
         is_bulk = meaning.unit != "%" and np.nanmedian(values) > 100
         return is_among or (is_bulk and self._mass < LIGHTEST and not self._has_both_aggregates)
 
@@ -70,7 +70,7 @@ class KnownRecipe:
         is_given = bool(meaning.role) or meaning.has("property", *MATERIALS) or meaning.is_unrecognised_mass
         return is_given and not mostly_text(self.sheet.cells[name])
 
-    def _follows_result(self, name: str) -> bool:
+    def follows_result(self, name: str) -> bool:
         """Whether some result stands between the amounts and the column."""
         order = list(self.sheet.meanings)
         between = order[order.index(self.amounts[-1]) : order.index(name)]

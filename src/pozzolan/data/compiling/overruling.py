@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from pozzolan.data.columns.doubts import Question
+from pozzolan.data.columns.headers import stem
 from pozzolan.data.columns.meaning import MATERIALS, STRENGTHS, Meaning
 from pozzolan.data.columns.units import convert, quantity
 from pozzolan.data.columns.values import mostly_text, only_numbers
 from pozzolan.data.compiling.patterns import (
+    FEW_LEVELS,
     TOO_FEW_TO_TELL,
     amounts_in,
     group_rows,
@@ -38,10 +40,11 @@ IS_PROPERTY = Question(
 def amounts_out_of_range(sheet: Sheet) -> Iterator[Change]:
     """A w/b of 170 is the water, a water of 0.45 is the w/b, and a cement of 42.5 is its class."""
     has_masses = any(only_numbers(sheet.cells[name]).median() > 100 for name in sheet.having(*BINDERS))
-    for name in sheet.having(Role.WATER_BINDER, Role.WATER, Role.CEMENT):
+    for name in sheet.having(Role.WATER_BINDER, Role.WATER, Role.CEMENT, Role.RESULT):
         meaning, numbers = sheet.meanings[name], only_numbers(sheet.cells[name])
-        if meaning.unit or numbers.empty:
+        if meaning.unit or numbers.empty or (meaning.role == Role.RESULT and name == sheet.target):
             continue
+        may_be_class = meaning.role == Role.CEMENT or (meaning.is_strength and len(numbers) > FEW_LEVELS)
         if meaning.role == Role.WATER_BINDER and numbers.median() > 100:
             if sheet.having(Role.WATER):
                 yield name, replace(meaning, role=None), ""
@@ -52,9 +55,11 @@ def amounts_out_of_range(sheet: Sheet) -> Iterator[Change]:
                 continue
             note = f"{name!r} is read as the w/b, from its values."
             yield name, Meaning(Role.WATER_BINDER, tags=frozenset({"water_binder"})), note
-        elif meaning.role == Role.CEMENT and numbers.isin(CEMENT_CLASSES).all():
+        elif meaning.is_strength and len(stem(name)) <= 3 and numbers.max() <= 1 and _has_strength(sheet):
+            yield name, Meaning(), f"{name!r} never exceeds 1, so it is no strength."
+        elif may_be_class and numbers.isin(CEMENT_CLASSES).all():
             note = f"{name!r} is read as the cement's strength class, from its values."
-            yield name, replace(meaning, role=None, tags=meaning.tags | {"property"}), note
+            yield name, _as_property(meaning), note
 
 
 def inputs_called_otherwise(sheet: Sheet) -> Iterator[Change]:
@@ -86,6 +91,11 @@ def inputs_called_otherwise(sheet: Sheet) -> Iterator[Change]:
                 yield name, replace(_as_property(meaning), question=IS_PROPERTY), ""
 
 
+def _has_strength(sheet: Sheet) -> bool:
+    strengths = (name for name in sheet.having(Role.RESULT) if sheet.meanings[name].is_strength)
+    return any(only_numbers(sheet.cells[name]).median() > 1 for name in strengths)
+
+
 def _as_property(meaning: Meaning) -> Meaning:
     return replace(meaning, role=None, tags=meaning.tags - STRENGTHS | {"property"})
 
@@ -102,7 +112,14 @@ def _is_too_strong(sheet: Sheet, name: str) -> bool:
 
 
 def _is_likeliest_target(sheet: Sheet, name: str) -> bool:
-    """Whether it is the only strength in a table whose target is yet to be found, however few its values."""
+    """Whether it is the only strength in a table whose target is yet to be found, however few its values.
+
+    It is not if it stands before the inputs, and they end with another test's result.
+    """
+    names = [n for n in sheet.meanings if n == name or n not in sheet.having(Role.IDENTIFIER, Role.SOURCE)]
+    last = sheet.meanings[names[-1]]
+    if names[0] == name != names[-1] and last.role == Role.RESULT and not last.has("result.footprint"):
+        return False
     strengths = [other for other in sheet.having(Role.RESULT, None) if sheet.meanings[other].is_strength]
     return not sheet.target and strengths == [name]
 

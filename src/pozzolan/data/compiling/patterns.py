@@ -25,7 +25,8 @@ def amounts_in(sheet: Sheet) -> list[str]:
 def has_recipe(sheet: Sheet) -> bool:
     """Whether enough of the amounts are recognised to tell what else a column is not."""
     roles = {sheet.meanings[name].role for name in amounts_in(sheet)}
-    return len(roles) > 1 and not roles.isdisjoint((*BINDERS, Role.WATER, Role.WATER_BINDER))
+    main = {*BINDERS, Role.WATER, Role.WATER_BINDER} - {Role.SILICA_FUME}  # which is never the only binder
+    return len(roles) > 1 and not roles.isdisjoint(main)
 
 
 def group_rows(sheet: Sheet, names: list[str]) -> np.ndarray:

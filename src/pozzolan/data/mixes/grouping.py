@@ -222,6 +222,9 @@ def _possible_repeats(table: _Table) -> Iterator[np.ndarray]:
     if rest.max() + 1 < len(amounts):
         clumps = find_clumps(as_adjusted(columns, amounts))
         yield table.parted(unite(table.designs, number_rows(rest, clumps)))
+    if table.having(Role.ADMIXTURE).any():  # a dose is often adjusted on the day, to reach the slump
+        undosed = number_rows(*amounts.T[~table.having(Role.ADMIXTURE)], np.zeros(len(amounts)))
+        yield table.parted(unite(table.designs, undosed))
     yield table.parted(unite(table.designs, zeros_as_blanks(columns, amounts)))
     if 1 < len(properties) <= MOST_CHOICES:
         for spared in properties:
