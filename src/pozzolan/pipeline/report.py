@@ -89,6 +89,7 @@ def gather(title: str, results: Results, model: Model, workers: Workers) -> Evid
         recipe=recipe,
         model=model,
         data=results.data,
+        plan=results.plan,
         inspection=results.inspection,
         tuning=results.tuning,
         evaluation=results.evaluation,

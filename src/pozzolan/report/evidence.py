@@ -22,7 +22,7 @@ from pozzolan.figures.labels import with_unit
 from pozzolan.models.member import Member
 from pozzolan.models.model import Model
 from pozzolan.recipe import Recipe
-from pozzolan.scoring.folds import Splitting
+from pozzolan.scoring.folds import Plan, Splitting
 from pozzolan.scoring.metrics import IN_THE_TARGETS_UNIT, LABELS, loss, loss_among
 from pozzolan.scoring.splittings import SPLITTINGS
 from pozzolan.search.tuning import Tuning
@@ -57,6 +57,7 @@ class Evidence:
     recipe: Recipe
     model: Model
     data: Dataset
+    plan: Plan
     inspection: Inspection
     tuning: Tuning
     evaluation: Evaluation

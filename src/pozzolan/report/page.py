@@ -22,6 +22,7 @@ from pozzolan.report import (
     contributions,
     data,
     effects,
+    equation,
     leaderboard,
     rivals,
     search,
@@ -38,7 +39,7 @@ SECTIONS = {
     "Data": (data, synthesis),
     "Search": (leaderboard, search),
     "Accuracy": (accuracy,),
-    "Comparison": (comparison, rivals),
+    "Comparison": (comparison, rivals, equation),
     "Explanation": (contributions, effects),
 }
 
