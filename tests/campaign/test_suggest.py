@@ -145,3 +145,31 @@ def test_candidates_are_matched_by_meaning_and_unit():
 def test_what_cannot_be_done_is_refused_with_its_cause(options, cause):
     with pytest.raises(PozzolanError, match=cause):
         suggest(sheet(3), **options)
+
+
+def test_a_goal_out_of_reach_is_approached_and_called_so():
+    found = suggest(sheet(12), pool(), strength=250, minimize="co2")
+    assert LAB.truth(found.mixes)[FC].max() >= LAB.truth(pool())[FC].quantile(0.98)
+    assert not found.worthwhile and "out of reach" in found.outlook
+
+
+def test_the_strength_to_meet_is_the_strengths_whichever_target_comes_first():
+    found = suggest(sheet(4, results=(SLUMP, FC)), pool(20), target=[SLUMP, FC], **LEAN)
+    assert found.round.aims.words == f"The least co2, with {FC} at least 40"
+
+
+def test_an_age_moves_the_default_goal():
+    assert suggest(sheet(4, results=AGES.values()), pool(20), age=7).round.aims.objective.name == AGES[7]
+
+
+def test_a_strength_in_another_unit_is_refused():
+    with pytest.raises(PozzolanError, match="far out of range"):
+        suggest(sheet(3).assign(**{FC: [45, 4500, 50]}), pool(20))
+
+
+def test_an_activated_concrete_starts_from_rules_of_thumb_that_results_overrule():
+    slag = np.linspace(0, 400, 41)
+    mixes = pd.DataFrame({SLAG: slag, ASH: 400 - slag, "NaOH (kg/m3)": 50.0, "Sand (kg/m3)": 700.0})
+    assert suggest(mixes[20:21].assign(**{FC: 40}), mixes, count=1).mixes[SLAG].item() > 300
+    contrary = mixes[10:31:4].assign(**{FC: lambda rows: 60 - rows[SLAG] / 10})
+    assert suggest(contrary, mixes, count=1).mixes[SLAG].item() < 100

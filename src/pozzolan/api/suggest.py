@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from pozzolan.campaign import tables
 from pozzolan.campaign.aims import Aims
-from pozzolan.campaign.goal import Goal
+from pozzolan.campaign.goal import MAIN, Goal
 from pozzolan.campaign.logbook import Logbook
 from pozzolan.campaign.rounds import Round, next_round
 from pozzolan.data.materials.given import ByName, given_materials
@@ -84,7 +84,7 @@ def suggest(
         table = from_frame(pd.DataFrame(columns=[*dict.fromkeys([*listed.values, *targets])], dtype=float))
     book = Logbook.read(table, listed, spec, targets, goal)
     if not (learn or goal.objective):
-        goal = goal.replace(maximize=book.main.target.name)
+        goal = goal.replace(maximize=MAIN)
     constants = given_materials(
         book.schema, materials, price=prices, k_value=k_values, moisture=moisture, absorption=absorption
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pozzolan.campaign.goal import Goal
+from pozzolan.campaign.goal import MAIN, Goal
 from pozzolan.campaign.logbook import Logbook
 from pozzolan.campaign.results import Property, find, look_for
 from pozzolan.data.columns.lookup import in_unit_of
@@ -16,6 +16,7 @@ from pozzolan.data.materials.constants import Materials
 from pozzolan.data.materials.ingredients import Ingredients
 from pozzolan.data.schema import Column, Role
 from pozzolan.errors import PozzolanError
+from pozzolan.mixdesign.checks import Check
 from pozzolan.mixdesign.limits import code_limits, read_limits
 from pozzolan.mixdesign.request import Span
 from pozzolan.mixdesign.requirements import strengths
@@ -103,7 +104,7 @@ class Aims:
 
         def key(name: str) -> tuple[Property, float | None] | None:
             prop = book.properties.get(name)
-            if name.lower() == "strength" and not prop:
+            if name.lower() == MAIN and not prop:
                 return main, latest
             if prop and prop.target.name in main.columns:
                 return main, prop.columns[prop.target.name] or latest
@@ -168,12 +169,13 @@ class Aims:
             kept &= np.isfinite(self.objective.of(mixes))
         return kept
 
+    def miss(self, results: np.ndarray) -> np.ndarray:
+        """How far the `results`, by outcome, are from the requirements, as shares. NaN misses none."""
+        checks = (Check(each.name, y, each.span) for each, y in zip(self.outcomes, results, strict=True))
+        return sum((np.nan_to_num(c.miss) for c in checks if c.span != Span()), np.zeros(results.shape[1:]))
+
     def meets(self, results: np.ndarray) -> np.ndarray:
-        """Where `results`, which have the outcomes along their first axis, miss no requirement."""
-        missed = [
-            (y < each.span.low) | (y > each.span.high) for each, y in zip(self.outcomes, results, strict=True)
-        ]
-        return ~np.any(missed, axis=0)
+        return self.miss(results) == 0
 
     def worth(self, mixes: Mixes, results: np.ndarray) -> np.ndarray:
         """The objective, signed so that more is better, whether or not the requirements are met."""

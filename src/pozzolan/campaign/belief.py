@@ -27,11 +27,12 @@ from pozzolan.models.knowledge.terms import DAYS, Ingredients
 from pozzolan.models.training import Training
 
 MOST_PAIRS = 8
-PAIRS_TIMES_ROWS = 400  # many rows settle the hyperparameters, so fewer draws of them do
-STEPS = 6
+PAIRS_TIMES_ROWS = 200  # many rows settle the hyperparameters, so fewer draws of them do
+STEPS = 6  # as in training
+FEW_MIXES = 20  # beyond this, the draws that processes start from close in on the prior's median
 MOST_ROWS, TUNING_ROWS = 1500, 300
 CHUNK_ROWS = 2048
-# Until results say otherwise, mixes differ by this share of their mean, which counts for so many mixes.
+# A few results understate the spread. By judgement it is this share of their mean, worth so many mixes.
 USUAL_SPREAD, SPREAD_MIXES = 0.3, 4
 
 
@@ -52,7 +53,7 @@ class Belief:
         posteriors = []
         for _ in range(np.clip(PAIRS_TIMES_ROWS // len(data), 1, MOST_PAIRS)):
             tuning = evidence.likelihood("none", np.sort(rng.permutation(len(data))[:TUNING_ROWS]))
-            for start in tuning.draw_pair(SPREAD * min(1, np.sqrt(FEW / data.mix_count)), rng):
+            for start in tuning.draw_pair(min(1, np.sqrt(FEW_MIXES / data.mix_count)), rng):
                 posteriors.append(Posterior(evidence, "none", tuning.optimise(STEPS, start)))
         return cls(space, posteriors)
 
@@ -86,9 +87,6 @@ class Belief:
     def _forecasts(self, X: np.ndarray) -> list[tuple[np.ndarray, Predictive]]:
         rows = self.space.rows(X, np.zeros(len(X), dtype=int))
         return [(_mean(forecast := each.at(rows), rows), forecast) for each in self.posteriors]
-
-
-SPREAD, FEW = 1, 20
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,8 @@ from pydantic import Field, model_validator
 
 from pozzolan.mixdesign.request import Limits, Request
 
+MAIN = "strength"  # names the main property, at the goal's age
+
 
 class Goal(Request):
     """The least or greatest value of something, among mixes that meet `strength` and `require`.

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from pozzolan.campaign.goal import Goal
+from pozzolan.campaign.goal import MAIN, Goal
 from pozzolan.campaign.results import (
     WAITING,
     Property,
@@ -18,6 +18,7 @@ from pozzolan.campaign.results import (
     main_columns,
     measured_columns,
 )
+from pozzolan.data.columns.meaning import Meaning
 from pozzolan.data.columns.units import convert
 from pozzolan.data.columns.values import is_among
 from pozzolan.data.compiling.audit import audit
@@ -73,7 +74,10 @@ class Logbook:
             find(sheet, name)
         is_own, notes = np.arange(len(sheet.cells)) < listed_from, list(sheet.notes)
         main = main_columns(sheet, spec, next(iter(targets), None))
-        named = {main[0]: main} | _other_properties(sheet, main, targets[1:], goal, is_own)
+        names = (name.lower() for name in (goal.objective or "", *dict(goal.require)))
+        if (goal.strength or goal.exposure or MAIN in names) and _is_no_strength(sheet.meanings[main[0]]):
+            main = main_columns(sheet, spec, None)
+        named = {main[0]: main} | _other_properties(sheet, main, targets, goal, is_own)
         results = list(
             dict.fromkeys([*(n for names in named.values() for n in names), *measured_columns(sheet)])
         )
@@ -93,7 +97,8 @@ class Logbook:
         schema, X = _read_inputs(sheet, spec, main[0], others, notes)
         mixes = pd.DataFrame(X).groupby(list(range(X.shape[1])), dropna=False, sort=False).ngroup().to_numpy()
         rows = np.unique(mixes, return_index=True)[1]
-        properties = {name: Property.read(sheet, names, mixes, ages) for name, names in named.items()}
+        read = {names[0]: Property.read(sheet, names, mixes, ages) for names in named.values()}
+        properties = {name: read[names[0]] for name, names in named.items()}
 
         filled = sheet.cells[[*results, *marks]]
         is_marked = (filled.notna() & (filled != 0)).any(axis=1).to_numpy() & is_own
@@ -130,16 +135,17 @@ class Logbook:
 
     def _audited(self, notes: list[str], spec: DataSpec) -> Self:
         """Without the results that training would find impossible."""
-        properties = {}
-        for name, prop in self.properties.items():
-            properties[name] = prop
-            if len(prop.tests):
-                tested = replace(
-                    self.sheet, cells=self.sheet.cells.iloc[prop.tests["row"]], target=prop.target.name
-                )
-                findings, kept = audit(self.dataset(prop), tested, spec.keep_impossible)
-                notes += [str(finding) for finding in findings if finding.excluded]
-                properties[name] = replace(prop, tests=prop.tests[kept])
+        sound = {prop: prop for prop in self.properties.values()}
+        for prop in (each for each in sound if len(each.tests)):
+            tested = replace(
+                self.sheet, cells=self.sheet.cells.iloc[prop.tests["row"]], target=prop.target.name
+            )
+            findings, kept = audit(self.dataset(prop), tested, spec.keep_impossible)
+            for finding in (each for each in findings if each.kind == "mixed_units"):
+                raise PozzolanError(f"{finding} Correct the cell, or give the --unit.")
+            notes += [str(finding) for finding in findings if finding.excluded]
+            sound[prop] = replace(prop, tests=prop.tests[kept])
+        properties = {name: sound[prop] for name, prop in self.properties.items()}
         return replace(self, properties=properties, notes=tuple(dict.fromkeys(notes)))
 
 
@@ -190,13 +196,11 @@ def _other_properties(
     sheet: Sheet, main: list[str], targets: Sequence[str], goal: Goal, is_own: np.ndarray
 ) -> dict[str, list[str]]:
     """The columns of each thing that is named and that only a test can tell."""
-    found = {
-        name: columns_of(sheet, look_for(sheet, name) or main_columns(sheet, DataSpec(files=()), name)[0])
-        for name in targets
-    }
+    columns = (find(sheet, name) for name in targets if name.lower() != MAIN)
+    found = {column: columns_of(sheet, column) for column in columns if column not in main}
     is_untested = ~is_own | sheet.cells[main].isna().all(axis=1).to_numpy()
     for name in filter(None, (goal.objective, *(name for name, _ in goal.require))):
-        if column := None if name.lower() == "strength" and not sheet.find(name) else look_for(sheet, name):
+        if column := None if name.lower() == MAIN else look_for(sheet, name):
             meaning = sheet.meanings[column]
             is_given = is_untested.any() and sheet.cells[column][is_untested].notna().all()
             is_unexplained = (
@@ -205,6 +209,10 @@ def _other_properties(
             if column in (*main, *measured_columns(sheet)) or (is_unexplained and not is_given):
                 found[name] = columns_of(sheet, column)
     return found
+
+
+def _is_no_strength(meaning: Meaning) -> bool:
+    return meaning.has("result") and not meaning.is_strength
 
 
 def _age_column(sheet: Sheet, target: str, goal: Goal) -> str | None:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from pozzolan.campaign.goal import MAIN
 from pozzolan.data.columns.headers import squeeze, suggest
 from pozzolan.data.columns.meaning import read_header
 from pozzolan.data.columns.units import convert, convertible
@@ -72,7 +73,7 @@ class Property:
 
 def main_columns(sheet: Sheet, spec: DataSpec, target: str | None) -> list[str]:
     """The columns of the main property: the one named, or else the strength."""
-    if target:
+    if target and (target.lower() != MAIN or sheet.find(target)):
         return columns_of(sheet, find(sheet, target))
     refused = sheet.find_all(spec.ignore)
     results = [name for name in measured_columns(sheet) if name not in refused]

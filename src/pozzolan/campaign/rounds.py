@@ -7,6 +7,7 @@ import numpy as np
 
 from pozzolan.campaign.aims import Aims, Known, Mixes
 from pozzolan.campaign.forecasts import Forecasts
+from pozzolan.campaign.judging import Judge
 from pozzolan.campaign.new_mixes import NewMixes
 from pozzolan.campaign.picking import by_distance, by_lesson, by_prize, prizes
 from pozzolan.errors import PozzolanError
@@ -15,8 +16,7 @@ from pozzolan.models.features import Features
 
 SHORTLIST = 200  # options that are drawn jointly, which takes time by the cube of their number
 MOST_WAITING = 60
-CHUNK = 4096
-REFINEMENTS, PARENTS = 2, 30
+REFINEMENTS, PARENTS = 2, 30  # these four sizes trade thoroughness for time
 WORTH_A_TRY = 0.25  # the chance of meeting the requirements, by general knowledge, for a first round
 
 
@@ -32,7 +32,7 @@ class Round:
     """`draws` are of the `mixes`' results. The first `for_goal` are for the goal, and the rest to learn.
 
     `gains` are by draw and mix: how far it meets the requirements and beats the `best`, or else 0. `bar` is
-    the same for the best of the `waiting` mixes.
+    the same for the best of the `waiting` mixes. If the goal `is_far`, the mixes only come closest to it.
     """
 
     aims: Aims
@@ -43,6 +43,7 @@ class Round:
     gains: np.ndarray
     bar: np.ndarray
     for_goal: int
+    is_far: bool
     notes: tuple[str, ...]
 
     @property
@@ -51,65 +52,55 @@ class Round:
 
 
 def next_round(aims: Aims) -> Round:
-    book, rng = aims.book, np.random.default_rng(aims.goal.seed)
+    book, rng, wanted = aims.book, np.random.default_rng(aims.goal.seed), aims.goal.count
     maker = None if book.has_list else NewMixes.of(aims, rng)
-    options = Mixes.new(maker.first) if maker else _listed(aims)
-    cast = Mixes.of(book, book.is_cast)
+    options, cast = Mixes.new(maker.first) if maker else _listed(aims), Mixes.of(book, book.is_cast)
     forecasts = Forecasts.fit(aims, np.vstack([cast.X, options.X]), rng)
-    counted = [i for i, each in enumerate(aims.outcomes) if each.prop in forecasts.beliefs]
-    best, waiting = _standing(aims, cast, counted or [0])
-    floor = aims.sign * best.value if best else _worst(aims, options)
-
-    def gains_of(mixes: Mixes, draws: np.ndarray) -> np.ndarray:
-        if not aims.objective:
-            return np.zeros(draws.shape[1:])
-        return np.nan_to_num(np.maximum(aims.worth(mixes, draws) - floor, 0) * aims.meets(draws))
-
-    def merits(mixes: Mixes) -> np.ndarray:
-        chunks = (
-            mixes.take(rows) for rows in np.array_split(np.arange(len(mixes.X)), len(mixes.X) // CHUNK + 1)
-        )
-        return np.concatenate([gains_of(chunk, forecasts.each(chunk)).mean(axis=0) for chunk in chunks])
-
+    counted = [i for i, each in enumerate(aims.outcomes) if each.prop in forecasts.beliefs] or [0]
+    best, waiting = _standing(aims, cast, counted)
+    judge = Judge(forecasts, aims.sign * best.value if best else _worst(aims, options))
     if len(waiting.X) > MOST_WAITING:
-        waiting = waiting.take(np.argsort(-merits(waiting), kind="stable")[:MOST_WAITING])
+        waiting = waiting.take(np.argsort(-judge.merits(waiting), kind="stable")[:MOST_WAITING])
     if _is_first(aims):
         options = _spread(aims, forecasts, options, cast)
     else:
-        options = options.take(rng.permutation(len(options.X)))
-        if aims.objective:
-            merit = merits(options)
-            for _ in range(REFINEMENTS if maker else 0):
-                assert maker
-                if len((more := Mixes.new(maker.near(options.X[np.argsort(-merit)[:PARENTS]]))).X):
-                    options, merit = options.join(more), np.r_[merit, merits(more)]
-            could_win = (
-                aims.sign * aims.objective.of(options) > floor
-                if isinstance(aims.objective, Known)
-                else merit > 0
-            )
-            options = options.take(np.lexsort((~could_win, -merit)))
-        options = options.take(
-            maker.varied(options.X, SHORTLIST) if maker else np.arange(len(options.X))[:SHORTLIST]
-        )
+        judge, options = _shortlist(judge, options.take(rng.permutation(len(options.X))), maker, bool(best))
 
     count, both = len(options.X), options.join(waiting)
     draws = forecasts.together(both)
-    gains = gains_of(both, draws)
-    bar = gains[:, count:].max(axis=1, initial=0)
     alike = maker.alike(both.X, both.X) if maker else np.eye(len(both.X), dtype=bool)
-    if _is_first(aims):
-        picks, for_goal = list(range(count)), 0
-    else:
-        own, others = np.split(prizes(gains), [count], axis=1)
-        picks = by_prize(own, others.max(axis=1, initial=0), aims.goal.count, alike[:count, :count])
-        for_goal = len(picks)
-        if left := aims.goal.count - for_goal:
-            picks += by_lesson(draws[counted], [*range(count, len(both.X)), *picks], left, alike)
-    notes = (*(maker.notes if maker else ()), *forecasts.notes)
+    picks, for_goal = list(range(count)), 0
+    if not _is_first(aims):
+        own, others = np.split(prizes(judge.scores(both, draws)), [count], axis=1)
+        picks = by_prize(own, others.max(axis=1, initial=0), wanted, alike[:count, :count])
+        if (for_goal := len(picks)) < wanted:
+            picks += by_lesson(draws[counted], [*range(count, len(both.X)), *picks], wanted - for_goal, alike)
+    gains = judge.gains(both, draws)
     return Round(
-        aims, options.take(picks), draws[:, :, picks], waiting, best, gains[:, picks], bar, for_goal, notes
+        aims=aims,
+        mixes=options.take(picks),
+        draws=draws[:, :, picks],
+        waiting=waiting,
+        best=best,
+        gains=gains[:, picks],
+        bar=gains[:, count:].max(axis=1, initial=0),
+        for_goal=for_goal,
+        is_far=judge.is_far,
+        notes=(*(maker.notes if maker else ()), *forecasts.notes),
     )
+
+
+def _shortlist(judge: Judge, options: Mixes, maker: NewMixes | None, is_met: bool) -> tuple[Judge, Mixes]:
+    """The options that promise most, each on its own. New mixes are refined around the best of them."""
+    if judge.forecasts.aims.objective:
+        judge = judge if is_met else judge.facing(options)
+        merits = judge.merits(options)
+        for each in [maker] * REFINEMENTS if maker else ():
+            more = Mixes.new(each.near(options.X[np.argsort(-merits)[:PARENTS]]))
+            options, merits = options.join(more), np.r_[merits, judge.merits(more)]
+        options = options.take(np.lexsort((~judge.could_gain(options), -merits)))
+    rows = maker.varied(options.X, SHORTLIST) if maker else range(min(SHORTLIST, len(options.X)))
+    return judge, options.take(list(rows))
 
 
 def _is_first(aims: Aims) -> bool:

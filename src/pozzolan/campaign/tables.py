@@ -104,6 +104,8 @@ def outlook(found: Round) -> tuple[bool, str]:
     else:
         own = (found.gains > 0).any(axis=1).mean()
         words = f"No mix has met the goal yet. The chance that one of these does is {own:.0%}."
+    if found.is_far and not (found.bar > 0).mean() >= LEAST_CHANCE:
+        return False, f"{words} They come closest, but the goal is several rounds away, or out of reach."
     advice = "wait for the results that are due" if waits else "stop, or widen the limits or ease the goal"
     return bool(pays), words + f" Another round is unlikely to pay: {advice}." * (not pays)
 
@@ -124,6 +126,8 @@ def _reasons(found: Round) -> Iterator[str]:
             reason = "Teaches the model most" + ", as no other mix is likely to do better" * bool(
                 found.aims.objective
             )
+        elif found.is_far:
+            reason = "Comes closest to the requirements"
         elif not position:
             reason = "Most likely to be among the best"
         else:

@@ -79,6 +79,7 @@ def _rules_of_thumb(schema: Schema) -> Iterator[tuple[Term, float]]:
         if activators := where(lambda each: each.is_activator):
             yield from per_binder(schema.positions(Role.SLAG), STRONG)
             yield from per_binder(activators, MILD)
+            yield from each_of(where(lambda each: each.tags == {"activator", "property"}), MILD)  # molarity
             cured = where(lambda each: each.has("curing"))
             yield from each_of([i for i in cured if meanings[i].has("condition.temperature")], MILD)
             yield from each_of([i for i in cured if meanings[i].has("time") and i != schema.age], MILD)

@@ -104,6 +104,7 @@ def usual_rules(parts: Ingredients, cast: np.ndarray, keep_wet: bool) -> Iterato
     usual = [
         Rule("w/b", parts.water_binder, Span(0.28, 0.7)),
         Rule("binder", lambda X: parts.total(X, *BINDERS), Span(240, 550)),
+        Rule("water", lambda X: parts.total(X, Role.WATER), Span(130, np.inf)),
         Rule("replacement", parts.replacement, Span(0, 70)),
         Rule("plasticizer", dose, Span(0, MOST_PLASTICIZER)),
         Rule("sand", share(parts.having(Role.FINE_AGGREGATE), parts.having(*AGGREGATES)), Span(0.35, 0.52)),
