@@ -10,9 +10,9 @@ from pozzolan.campaign.goal import MAIN
 from pozzolan.data.columns.headers import squeeze, suggest
 from pozzolan.data.columns.meaning import read_header
 from pozzolan.data.columns.units import convert, convertible
+from pozzolan.data.columns.untested import SET_BY
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.compiling.targets import choose_target
-from pozzolan.data.compiling.untested import SET_BY
 from pozzolan.data.schema import Role, Target
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
