@@ -154,7 +154,7 @@ def _results(data: Dataset) -> Iterator[Flag]:
         yield Flag(
             "mixed_units", f"{target.name!r} is far out of range, as if not in {target.unit}.", low | high
         )
-    if np.ptp(y) == 0:
+    if len(y) > 1 and np.ptp(y) == 0:
         yield Flag("constant", f"{target.name!r} never changes, so there is nothing to learn.")
     yield Flag("outlier", f"{target.name!r} is an outlier by Grubbs' test at 5%.", grubbs_outliers(y))
 
@@ -208,7 +208,9 @@ def _inputs(data: Dataset) -> Iterator[Flag]:
             else:
                 bases.append(i)
     if constant:
-        yield Flag("constant", f"Nothing can be learned from what never changes: {quoted(constant)}.")
+        yield Flag(
+            "constant", f"The table cannot show the effect of what never changes in it: {quoted(constant)}."
+        )
     if len(derived) > LISTED_FORMULAS:
         yield Flag("derived", f"{quoted(derived)} follow from other columns.")
     else:

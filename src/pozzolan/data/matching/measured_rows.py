@@ -11,6 +11,7 @@ from pozzolan.data.matching.dates import timeline_of
 from pozzolan.data.matching.matches import find_column
 from pozzolan.data.matching.precedent import Precedent
 from pozzolan.data.mixes.batch_tests import ages_in_days
+from pozzolan.data.mixes.clusters import number_rows
 from pozzolan.data.mixes.grouping import find_mixes
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import Column, Schema
@@ -39,7 +40,9 @@ def read_new_rows(
         earlier.schema, both, np.r_[blank, labels], y=np.r_[earlier.y, y], trust_labels=False
     )
     trained, mixes = np.split(together, [len(earlier)])
-    seen = np.isin(mixes, trained)
+    # A blank takes its value from the rows above, which may part a row from its own copy.
+    rows_before, rows = np.split(number_rows(*both.T), [len(earlier)])
+    seen = np.isin(mixes, np.r_[trained, mixes[np.isin(rows, rows_before)]])
     if (is_known := is_among(labels, schema.mix_labels)).any():
         # Another study may reuse a code such as M1, so a known code counts beside amounts that are known too.
         codes = np.where(np.r_[np.ones(len(earlier), dtype=bool), is_known], "known", "")
