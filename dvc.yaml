@@ -24,6 +24,16 @@ stages:
       outs:
         - results/${item}/compile
 
+  monitor:
+    foreach: ${recipes}
+    do:
+      desc: For a dated log, check the Production model before another can replace it. For any other, nothing.
+      cmd: pozzolan monitor-stage ${item}
+      deps:
+        - results/${item}/compile
+      outs:
+        - results/${item}/monitor
+
   synthesize:
     foreach: ${recipes}
     do:
@@ -83,6 +93,7 @@ stages:
     do:
       cmd: pozzolan stage register ${item}
       deps:
+        - results/${item}/monitor
         - results/${item}/evaluate/evaluation.json
         - results/${item}/models
         - results/${item}/explain

@@ -1,6 +1,6 @@
 """How soon monitoring catches a fall in strength, and how often it cries wolf, on simulated plants.
 
-python -m benchmarks.monitoring [alarms] [speed]
+python -m benchmarks.monitoring [alarms] [retraining] [speed]
 """
 
 import sys
@@ -11,12 +11,16 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measuring import run
+from pozzolan.data.compiling import compile_tables
 from pozzolan.data.reading import from_frame
+from pozzolan.data.spec import DataSpec
+from pozzolan.evaluation.forward import level_of, levelled
 from pozzolan.monitoring.log import read_log
 from pozzolan.monitoring.watch import Watch
+from tests.fitted import fitted
 from tests.plant import Plant, trained_on
 
-PLANTS, FALLS, STEADY_RESULTS, FALL = 24, 10, 2500, -0.08
+PLANTS, FALLS, STEADY_RESULTS, FALL = 24, 10, 1500, -0.08
 # What differs from the usual plant, and how many batches the model is trained on.
 CASES = {
     "400 batches in training": ({}, 400),
@@ -50,17 +54,34 @@ def alarms():
         delays, false = ([], []), np.zeros(2)
         for seed, designs in enumerate(np.linspace(8, 30, PLANTS, dtype=int)):
             plant = Plant(designs, seed, **settings)
-            model = trained_on(plant.log(batches), "random_forest", size=10)
+            model = trained_on(plant.log(batches), "linear")
             false += [len(each) for each in alarms_in(model, plant.log(STEADY_RESULTS, start=batches))]
             for turn in range(1, FALLS + 1):
                 log = pd.concat([plant.log(30, 0, batches, turn), plant.log(60, FALL, batches + 30, turn)])
                 for found, raised in zip(delays, alarms_in(model, log), strict=True):
-                    found.append(min((each - 29 for each in raised if each >= 30), default=60))
+                    if min(raised, default=30) >= 30:  # or else a false alarm came before the fall
+                        found.append(min(raised, default=89) - 29)
         cells = (
             f"{np.mean(d):.1f} | {PLANTS * STEADY_RESULTS / f:.0f}"
             for d, f in zip(delays, false, strict=True)
         )
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def retraining():
+    """A linear model's error on the next 100 batches, after 400 steady ones and 40 weak ones."""
+    print("| Fall | Static | Retrained | Retrained, following the level |\n|---|---|---|---|")
+    for fall in (0, -0.08, -0.12):
+        errors = []
+        for seed, designs in enumerate(np.linspace(8, 30, PLANTS // 2, dtype=int)):
+            plant = Plant(designs, seed)
+            log = pd.concat([plant.log(400), plant.log(140, fall, start=400)])
+            data = compile_tables([from_frame(log)], DataSpec(files=())).dataset
+            old, known, later = (data.take(np.arange(*ends)) for ends in ((0, 800), (0, 880), (880, 1080)))
+            following = levelled(known, level) if (level := level_of(known)) else known
+            answers = [fitted(each, "linear").estimate(later.X) for each in (old, known, following)]
+            errors.append([np.sqrt(np.mean((each - later.y) ** 2)) for each in answers])
+        print(f"| {-fall:.0%} | {' | '.join(f'{each:.2f} MPa' for each in np.mean(errors, axis=0))} |")
 
 
 def speed():
@@ -74,5 +95,5 @@ def speed():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("alarms", "speed"):
+    for part in sys.argv[1:] or ("alarms", "retraining", "speed"):
         globals()[part]()

@@ -39,9 +39,9 @@ def monitor(
 ) -> Findings:
     """Whether the model still holds on the log's new results. The answer has `alarm`, `shift` and `since`.
 
-    For a registered model, a run is logged and the page is written, by default to reports/NAME/monitor.html.
-    Any other gets a page only if `output` names one. `date` names the column with the date of casting,
-    and `dates` says whether the day or the month comes first, where the log leaves those open.
+    The page is written to `output`, by default reports/NAME/monitor.html, and a run is logged for the
+    version. A model that is already loaded has neither by default. `date` names the column with the date of
+    casting, and `dates` says whether the day or the month comes first, where the log leaves those open.
     `target` picks one of a model's several targets, in place of the first.
     """
     listener, store = listener or Listener(), Workspace(workspace)
@@ -55,8 +55,8 @@ def monitor(
     loaded, version = load_version(model, workspace, listener) if isinstance(model, str) else (model, None)
     loaded = one_target(loaded, target, listener)
     page = Path(output) if output else None
-    if version and not page:
-        page = store.root / "reports" / version.name / "monitor.html"
+    if isinstance(model, str) and not page:
+        page = store.root / "reports" / (version.name if version else "") / "monitor.html"
     if page:
         if not isinstance(log, pd.DataFrame) and page.exists() and page.samefile(log):
             raise PozzolanError(f"{page} is the file being read. Choose another name for the output.")

@@ -27,6 +27,14 @@ def stage(stage: str, recipe: str) -> None:
 
 
 @app.command(hidden=True)
+def monitor_stage(recipe: str) -> None:
+    from pozzolan.api.pipeline import monitor_log
+    from pozzolan.listener import Listener
+
+    monitor_log(recipe, Listener())
+
+
+@app.command(hidden=True)
 def reproduce_stage(recipe: str) -> None:
     from pozzolan.api.pipeline import reproduce_paper
     from pozzolan.cli.progress import progress_bars

@@ -7,7 +7,7 @@ import numpy as np
 from pozzolan.data.matching.conform import measured
 from pozzolan.data.matching.dates import timeline_of
 from pozzolan.data.matching.matches import find_column
-from pozzolan.data.mixes.batch_tests import STANDARD_AGE, kinds_of, number_batches
+from pozzolan.data.mixes.batch_tests import STANDARD_AGE, are_batches, kinds_of, number_batches
 from pozzolan.data.reading import Table
 from pozzolan.errors import PozzolanError
 from pozzolan.models.early import Forecasts, forecast_from_early
@@ -68,7 +68,7 @@ def _results(model: "Model", table: Table) -> np.ndarray | None:
 
 def _batches(model: "Model", table: Table, X: np.ndarray) -> np.ndarray:
     """The tests that shared a row of the file, or else those with the same amounts and date of casting."""
-    if table.values.index.has_duplicates:
+    if are_batches(table.values.index, model.schema, X):
         return table.values.index.to_numpy()
     timeline = timeline_of(table, model.schema)
     # Either order of day and month tells the dates apart.

@@ -15,6 +15,7 @@ import numpy as np
 ALLOWANCE, LIMIT = 0.65, 4.3
 # One design's own sum looks for a larger shift, since a plant has many designs to raise false alarms.
 DESIGN_ALLOWANCE, DESIGN_LIMIT = 1.0, 6.0
+HEADROOM = 3.5  # above its limit, where a sum stops so that a long shift does not hide the recovery
 LARGEST = 3.5  # so that one mistyped result cannot raise an alarm
 # A series' offset is learned until it is as sure as the mean of so many results. During an alarm only the
 # first few count, or else the shift itself would be learned.
@@ -39,24 +40,26 @@ class Cusum:
     allowance: float
     limit: float
     episodes: list[Episode] = field(default_factory=list)
-    _sums: dict[int, float] = field(default_factory=lambda: {-1: 0.0, 1: 0.0})
+    standing: Episode | None = None
+    _fall: float = 0
+    _rise: float = 0
     _starts: dict[int, int] = field(default_factory=dict)
 
-    @property
-    def standing(self) -> Episode | None:
-        return self.episodes[-1] if self.episodes and self.episodes[-1].end is None else None
-
     def add(self, position: int, score: float) -> None:
-        for sign, before in self._sums.items():
-            if not before:
-                self._starts[sign] = position
-            # Capped, so that a long shift does not hide the recovery from it.
-            self._sums[sign] = min(max(before + sign * score - self.allowance, 0), 2 * self.limit)
-        if (standing := self.standing) and not self._sums[standing.sign]:
-            self.episodes[-1] = standing._replace(end=position)
-        for sign, total in self._sums.items():
-            if total > self.limit and not self.standing:
-                self.episodes.append(Episode(sign, self._starts[sign], position))
+        if not self._fall:
+            self._starts[-1] = position
+        if not self._rise:
+            self._starts[1] = position
+        fall = self._fall = max(self._fall - score - self.allowance, 0)
+        rise = self._rise = max(self._rise + score - self.allowance, 0)
+        if self.standing:
+            self._fall, self._rise = min(fall, self.limit + HEADROOM), min(rise, self.limit + HEADROOM)
+            if not (fall if self.standing.sign < 0 else rise):
+                self.episodes[-1], self.standing = self.standing._replace(end=position), None
+        elif fall > self.limit or rise > self.limit:
+            sign = -1 if fall > rise else 1
+            self.standing = Episode(sign, self._starts[sign], position)
+            self.episodes.append(self.standing)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +114,8 @@ def draw_chart(residuals: Residuals) -> Chart:
         score = (value - offset) / spread
         capped = min(max(score, -LARGEST), LARGEST)
         plant.add(position, capped)
-        designs[design].add(position, capped)
+        # What the whole plant has lately shared is no news about one design.
+        designs[design].add(position, capped - min(max(mean, min(capped, 0)), max(capped, 0)))
         is_alarm = plant.standing or designs[design].standing
         if unsure * (SETTLED_IN_ALARM if is_alarm else SETTLED) > noise:
             share = unsure / (unsure + noise)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from pozzolan.data.columns.meaning import read_header
 from pozzolan.data.dataset import Dataset
@@ -12,7 +13,7 @@ from pozzolan.data.matching.gathering import lengthen
 from pozzolan.data.matching.matches import find_inputs, match_inputs
 from pozzolan.data.matching.precedent import Precedent
 from pozzolan.data.matching.trained_rows import find_trained
-from pozzolan.data.mixes.batch_tests import BatchTests, number_batches
+from pozzolan.data.mixes.batch_tests import BatchTests, are_batches, number_batches
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import Column, Measurement, Role, Schema
 from pozzolan.errors import PozzolanError
@@ -56,7 +57,10 @@ def read_log(model: Model, table: Table) -> Log:
     layout = match_inputs(table, schema, model.precedent.derived)
     notes = (*table.notes[len(given.notes) :], *layout.notes, *notes)
     X, y, dates = X[kept], y[kept], None if dates is None else dates[kept]
-    is_seen, batches = find_trained(trained, X, y, dates), number_batches(schema, X, dates)
+    is_seen, batches = (
+        find_trained(trained, X, y, dates),
+        _batches(trained, X, dates, table.values.index[kept]),
+    )
     if aged:
         history = _with_early_tests(trained, X, y, dates, batches, is_seen)
     if dates is not None:  # such as the specimens whose mean was trained on
@@ -65,7 +69,7 @@ def read_log(model: Model, table: Table) -> Log:
     # An early result that was not trained on is no news once its batch's later one has been.
     is_seen |= np.isin(batches, batches[is_seen]) & bool(aged)
     new = ~is_seen
-    tests = BatchTests.of(schema, X[new], y[new], None if dates is None else dates[new])
+    tests = BatchTests.of(schema, X[new], y[new], None if dates is None else dates[new], batches[new])
     rows = np.flatnonzero(kept)[new][tests.rows]
     return Log(table, history, tests, rows, warnings[rows], int(is_seen.sum()), notes)
 
@@ -92,6 +96,15 @@ def _usable(
         kept &= ~undated
         notes.append(f"Left out for want of a date that can be read: row {rows(undated)}.")
     return dates, kept, tuple(notes)
+
+
+def _batches(trained: Dataset, X: np.ndarray, dates: np.ndarray | None, lines: pd.Index) -> np.ndarray:
+    if dates is not None:
+        return number_batches(trained.schema, X, dates)
+    if are_batches(lines, trained.schema, X):
+        return pd.factorize(lines)[0]
+    # The training rows show whether equal amounts mean one batch, or only one design.
+    return pd.factorize(number_batches(trained.schema, np.r_[trained.X, X], None)[len(trained) :])[0]
 
 
 def _with_age(schema: Schema, table: Table) -> tuple[Schema, Table] | None:

@@ -9,6 +9,7 @@ from scipy.stats import chi2
 from pozzolan.monitoring.cusum import ALLOWANCE, LARGEST, Chart, Episode, Residuals
 
 LATEST = 100  # results that stand for the present
+STILL = 30  # results that must still show a small shift, or else it has passed
 UNLIKE = 0.01  # the chance below which the designs are taken to have shifted unequally
 SURE = 3.5  # standard errors, for a shift that the sums let pass
 CURRENT = 15  # a design's alarm lapses once the plant has had so many results a design without one of it
@@ -55,7 +56,9 @@ def find_shift(chart: Chart, residuals: Residuals) -> Shift:
         return Shift(int(results.min()), estimate(chart, latest), latest, list(own), len(chart.designs) == 1)
     latest = everything[-LATEST:]
     size = _against_training(residuals, latest)
-    if abs(size.value) > max(SURE * size.error, chart.plant.allowance * np.median(residuals.scatter[latest])):
+    notable = chart.plant.allowance * np.median(residuals.scatter[latest])
+    of_late = np.sign(size.value) * _against_training(residuals, latest[-STILL:]).value
+    if abs(size.value) > max(SURE * size.error, notable) and of_late > notable / 2:
         scores = (residuals.values / np.hypot(residuals.scatter, residuals.doubt)).clip(-LARGEST, LARGEST)
         since = _likeliest_start(np.sign(size.value) * scores)
         latest = everything[since:][-LATEST:]
@@ -119,6 +122,6 @@ def _in_which_designs(chart: Chart, designs: np.ndarray, since: int, sign: int) 
     if len(tested) == 1 or chi2.sf(unlikeness, len(tested) - 1) > UNLIKE or not is_clear.any():
         return Shift(since, overall, results, tested.tolist())
     half = np.average(sign * values[is_clear], weights=errors[is_clear] ** -2) / 2
-    shifted = tested[sign * values > np.maximum(half, errors)]
+    shifted = tested[sign * values > np.maximum(half, 1.65 * errors)]
     own = results[np.isin(designs[results], shifted)]
     return Shift(since, estimate(chart, own), own, shifted.tolist(), len(shifted) == len(tested))

@@ -32,6 +32,12 @@ def _compile(job: Job) -> None:
     compile_stage(job, compiled)
 
 
+def _monitor(job: Job) -> None:
+    from pozzolan.pipeline.monitor import monitor_stage  # it draws a figure too
+
+    monitor_stage(job)
+
+
 def _report(job: Job) -> None:
     from pozzolan.pipeline.report import report  # only this stage needs all the figures
 
@@ -58,6 +64,7 @@ class Stage:
 
 
 STAGES = {
+    "monitor": Stage(_monitor),  # only dvc.yaml runs it, since `train` starts after `compile`
     "compile": Stage(_compile),
     "synthesize": Stage(synthesize_stage, fits=True, per_target=True),
     "tune": Stage(tune_stage, fits=True, per_target=True),
@@ -88,7 +95,7 @@ def run_stage(stage: str, name: str, listener: Listener) -> Job:
 def run_until(job: Job, last: str) -> None:
     """Runs the stages after `compile` in turn, up to and including `last`."""
     names = list(STAGES)
-    for name in names[1 : names.index(last) + 1]:
+    for name in names[names.index("compile") + 1 : names.index(last) + 1]:
         for each in STAGES[name].jobs(job):
             STAGES[name].run(each)
 

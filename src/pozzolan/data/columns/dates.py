@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +50,7 @@ class Readings(NamedTuple):
 _NO_DATE = Readings(np.nan, np.nan)
 
 
+@lru_cache(maxsize=16_384)  # a table is asked for its dates several times
 def read_date(cell: object) -> Readings:
     """A number is taken for Excel's count of days, or for YYYYMMDD, so ask only where a date is expected."""
     if isinstance(cell, float):

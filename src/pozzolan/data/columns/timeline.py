@@ -81,9 +81,8 @@ class Timeline:
     @property
     def gives_ages(self) -> bool:
         """Whether the ages are told by two dates, and by nothing else."""
-        meanings = (read_header(header) for header in self.table.values if header not in self.readings)
-        is_told = any(m.role == Role.AGE or (m.role == Role.RESULT and m.age is not None) for m in meanings)
-        return bool(self.cast and self.tested) and not is_told
+        others = (header for header in self.table.values if header not in self.readings)
+        return bool(self.cast and self.tested) and not any(map(_tells_age, others))
 
     def with_ages(self, header: str, unit: str | None = None) -> Table:
         """The table with a column of the time from casting to testing."""
@@ -140,6 +139,13 @@ def holds_dates(header: str, column: pd.Series, is_named: bool) -> bool:
         if is_other and not (_DATE_WORD.search(words) and meaning.has("note")):
             return False
     return bool(len(cells)) and is_date.mean() >= MOSTLY
+
+
+def _tells_age(header: str) -> bool:
+    """As "Age", "7-day strength" and "fc28" do."""
+    meaning = read_header(header)
+    is_aged_result = meaning.role == Role.RESULT and (meaning.age is not None or "28" in header)
+    return meaning.role == Role.AGE or is_aged_result
 
 
 def _cast_and_tested(readings: dict[str, np.ndarray], cast: str | None) -> tuple[str | None, str | None]:

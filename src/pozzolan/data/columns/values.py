@@ -72,7 +72,7 @@ def mostly_text(column: pd.Series) -> bool:
 
 
 def is_text(cells: np.ndarray) -> np.ndarray:
-    if cells.dtype != object:
+    if cells.dtype != object or pd.api.types.infer_dtype(cells, skipna=False) == "floating":
         return np.zeros(len(cells), dtype=bool)
     return np.array([isinstance(cell, str) for cell in cells], dtype=bool)
 

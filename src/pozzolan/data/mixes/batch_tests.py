@@ -35,9 +35,16 @@ class BatchTests:
     dates: np.ndarray | None
 
     @classmethod
-    def of(cls, schema: Schema, X: np.ndarray, y: np.ndarray, dates: np.ndarray | None) -> Self:
+    def of(
+        cls,
+        schema: Schema,
+        X: np.ndarray,
+        y: np.ndarray,
+        dates: np.ndarray | None,
+        batches: np.ndarray | None = None,
+    ) -> Self:
         """Every result must be above zero, and every row dated if any is."""
-        batches, kinds = number_batches(schema, X, dates), kinds_of(schema, X)
+        batches, kinds = number_batches(schema, X, dates) if batches is None else batches, kinds_of(schema, X)
         of_row = number_rows(batches, *kinds.T)
         _, rows, counts = np.unique(of_row, return_index=True, return_counts=True)
         logs = np.bincount(of_row, np.log(y)) / counts
@@ -74,6 +81,11 @@ def number_batches(schema: Schema, X: np.ndarray, dates: np.ndarray | None) -> n
         return pd.factorize(find_batches(schema, X))[0]
     alike = number_rows(dates, *X.T[amount_positions(schema)])
     return number_rows(dates, pd.factorize(alike)[0])
+
+
+def are_batches(lines: pd.Index, schema: Schema, X: np.ndarray) -> bool:
+    """Whether each line of the file was a batch, as when it had a column of results for each age."""
+    return lines.has_duplicates and number_rows(lines, ages_in_days(schema, X)).max() >= lines.nunique()
 
 
 def amount_positions(schema: Schema) -> list[int]:
