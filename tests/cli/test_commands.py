@@ -41,6 +41,15 @@ def test_train_prints_json_and_a_second_run_resumes_the_first(workspace, pozzola
     assert "330 rows of 110 mixes" in done.err and "Not an input: 'Study'" in done.err
 
 
+def test_a_few_mixes_train_with_other_tables_and_can_be_promoted(workspace, pozzolan):
+    concretes(2, seed=3).to_frame().to_csv("mine.csv", index=False)
+    NEW.tail(18).to_csv("a.csv", index=False)
+    NEW.head(18).to_csv("b.csv", index=False)
+    result = json.loads(pozzolan("train", "mine.csv", "--with", "a.csv", "b.csv", "--jobs", 1, "--json").out)
+    assert (result["reliance"]["mixes"], result["borrowing"]["rows"]) == (2, 36)
+    assert "Production" in pozzolan("promote", "mine").out
+
+
 def test_predict_echoes_the_file_and_agrees_with_python(workspace, pozzolan):
     NEW.assign(Name="=1+1").to_csv("named.csv", index=False, sep=";", decimal=",")
     done = pozzolan("predict", "mixes", "named.csv")

@@ -132,7 +132,7 @@ def test_a_plan_survives_its_file(tmp_path):
         (replace(concretes(9), schema=SLUMP), "27 rows with a target are 9 distinct mixes.*Add 1 more"),
         (replace(concretes(9), schema=NO_ROLES), "--role C=cement"),
         (replace(concretes(20), y=np.ones(60)), "is the same in every row"),
-        (replace(graded(20), y=(np.arange(20) < 4).astype(int)), "class 'high' in 'Grade': 4"),
+        (replace(graded(20), y=(np.arange(20) < 2).astype(int)), "class 'high' in 'Grade': 2"),
     ],
 )
 def test_too_little_to_learn_from_is_refused(data, message):

@@ -105,9 +105,7 @@ def evaluate(
         covered = share_covered(by_source, stricter[BY_SOURCE.name], conformal)
         tests[BY_SOURCE.name] = tests[BY_SOURCE.name].replace(covered=covered)
     importance = np.mean([fold.importance for fold in folds], axis=0)
-    if (
-        problem.plan.splitting == BY_MIX and data.mix_count < MIN_MIXES
-    ):  # shuffling within one mix does nothing
+    if plan.splitting == BY_MIX and data.mix_count < MIN_MIXES:  # shuffling within one mix does nothing
         importance = permutation_importance(model.estimate, data)
     seen = data.take(plan.served.train)
     by_training_rows = {

@@ -139,10 +139,12 @@ def _require_enough(data: Dataset, groups: np.ndarray, units: str) -> None:
         )
     if np.ptp(data.y) == 0:
         raise PozzolanError(f"'{target.name}' is the same in every row, so there is nothing to learn.")
+    # Where only one fold is run, it must have every class.
+    needed = FEWEST_OF_A_CLASS if count < FEW_MIXES else FOLDS
     for position, label in enumerate(target.classes or ()):
         count = len(np.unique(groups[data.y == position]))
-        if count < FOLDS:
+        if count < needed:
             raise PozzolanError(
                 f"Too few {units} of class '{label}' in '{target.name}': {count}, and each class needs "
-                f"{FOLDS}. Merge it with another class, filter it out, or add mixes."
+                f"{needed}. Merge it with another class, filter it out, or add mixes."
             )

@@ -8,7 +8,7 @@ import numpy as np
 from pozzolan.data.columns.doubts import Doubt
 from pozzolan.data.schema import Column, Role, Target
 from pozzolan.record import Record
-from pozzolan.wording import quoted
+from pozzolan.wording import counted, quoted
 
 LISTED_ROWS = 100
 
@@ -97,7 +97,8 @@ def _lines(inspection: Inspection) -> Iterator[str]:
     yield from inspection.notes
     target = inspection.target
     kind = f"classes {', '.join(target.classes)}" if target.classes else target.unit or "no known unit"
-    yield f"{inspection.rows:,} rows of {inspection.mixes:,} mixes. Target: {target.name} [{kind}]."
+    size = f"{counted(inspection.rows, 'row', 'rows')} of {counted(inspection.mixes, 'mix', 'mixes')}"
+    yield f"{size}. Target: {target.name} [{kind}]."
     inputs = (f"{each.name} [{each.role}]" if each.role else each.name for each in inspection.inputs)
     yield f"Inputs: {', '.join(inputs)}."
     yield from (f"Not an input: {line}" for line in inspection.not_inputs)
