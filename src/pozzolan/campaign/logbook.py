@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.campaign.goal import MAIN, Goal
+from pozzolan.campaign.joining import joined, without_our_columns
 from pozzolan.campaign.results import (
     WAITING,
     Property,
@@ -24,9 +25,8 @@ from pozzolan.data.columns.values import is_among
 from pozzolan.data.compiling.audit import audit
 from pozzolan.data.compiling.columns import read_input
 from pozzolan.data.compiling.ignoring import reasons_to_ignore
-from pozzolan.data.compiling.merging import AGE, merge
+from pozzolan.data.compiling.merging import AGE
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.compiling.understanding import understand
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.matching.pairs import stack_pairs
 from pozzolan.data.reading import Table
@@ -39,8 +39,6 @@ from pozzolan.wording import quoted
 MOST_WAITING = 24  # mixes with no result. More than a few rounds' worth are a list to pick from.
 ROUND = re.compile(r"(?i)(trial |casting )?round\b")
 _CAST = re.compile(r"(?i)(date (of )?)?cast(ing)?( date| on)?\W*$")
-# What a round's output adds to the user's columns, which may be pasted back along with them.
-_OUR_OWN = re.compile(r"(chance|why|(.* )?(prediction|lower|upper)|batch .* \((kg|lb|mL)\))$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +65,9 @@ class Logbook:
     def read(
         cls, table: Table, candidates: Table | None, spec: DataSpec, targets: Sequence[str], goal: Goal
     ) -> Self:
-        table, candidates = _without_our_columns(table), candidates and _without_our_columns(candidates)
+        table, candidates = without_our_columns(table), candidates and without_our_columns(candidates)
         table_rows = stack_pairs(table)
-        sheet, listed_from = _joined(table_rows, candidates, spec), len(table_rows.values)
+        sheet, listed_from = joined(table_rows, candidates, spec), len(table_rows.values)
         for name in (*spec.ignore, *spec.inputs, *spec.categories, *spec.roles, *spec.units):
             find(sheet, name)
         is_own, notes = np.arange(len(sheet.cells)) < listed_from, list(sheet.notes)
@@ -140,56 +138,13 @@ class Logbook:
             tested = replace(
                 self.sheet, cells=self.sheet.cells.iloc[prop.tests["row"]], target=prop.target.name
             )
-            findings, kept = audit(self.dataset(prop), tested, spec.keep_impossible)
+            findings, kept = audit(self.dataset(prop), tested, spec.keep_impossible, np.empty(0))
             for finding in (each for each in findings if each.kind == "mixed_units"):
                 raise PozzolanError(f"{finding} Correct the cell, or give the --unit.")
             notes += [str(finding) for finding in findings if finding.excluded]
             sound[prop] = replace(prop, tests=prop.tests[kept])
         properties = {name: sound[prop] for name, prop in self.properties.items()}
         return replace(self, properties=properties, notes=tuple(dict.fromkeys(notes)))
-
-
-def _without_our_columns(table: Table) -> Table:
-    is_pasted = {"prediction", "chance"} <= set(table.values)
-    ours = list(filter(_OUR_OWN.match, table.values)) if is_pasted else []
-    return replace(table, values=table.values.drop(columns=ours))
-
-
-def _joined(table: Table, candidates: Table | None, spec: DataSpec) -> Sheet:
-    """One sheet with the rows of both, in the first's names and units."""
-    if candidates is None:
-        return understand(table, spec)
-    if set(candidates.values) <= set(table.values) and candidates.units.items() <= table.units.items():
-        # The values of both then tell what a doubtful header means.
-        both = pd.concat([table.values, candidates.values], ignore_index=True)
-        sheet = understand(replace(table, values=both, unknown={}), spec)
-        origins = [f"{each.name}:{line}" for each in (table, candidates) for line in each.values.index]
-        unknown = {
-            name: [
-                f"{each.name}:{line}" for each in (table, candidates) for line in each.unknown.get(name, ())
-            ]
-            for name in {*table.unknown, *candidates.unknown}
-        }
-        sheet = replace(sheet, cells=sheet.cells.set_axis(origins), unknown=unknown)
-        absent = set(table.values) - set(candidates.values)
-    else:
-        # Files are merged by their targets, so both get a blank one.
-        blank = "Result"
-        sheets = (
-            understand(replace(t, values=t.values.assign(**{blank: np.nan})), spec)
-            for t in (table, candidates)
-        )
-        sheet = merge([replace(each, target=blank) for each in sheets], spec)
-        sheet = replace(sheet, notes=tuple(note for note in sheet.notes if "blank in the other" not in note))
-        absent = {name for name in table.values if not sheet.cells[name][len(table.values) :].count()}
-    needed = sheet.having(Role.CEMENT, Role.WATER)
-    if lacking := [
-        name
-        for name in needed
-        if name in absent and (sheet.cells[name] != 0).any() and sheet.cells[name].count()
-    ]:
-        raise PozzolanError(f"{candidates.name} has no column for {quoted(lacking)}, as {table.name} has.")
-    return sheet
 
 
 def _other_properties(
