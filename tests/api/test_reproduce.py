@@ -195,6 +195,7 @@ def test_another_table_is_refused_before_anything_is_stored(change, message):
         (lambda paper: paper["models"]["SVR"].update(settings={"depth": 3}), "svm cannot be fitted.*'depth'"),
         (lambda paper: paper["models"]["SVR"].update(sizes=[5]), "svm is no ensemble"),
         (lambda paper: paper["models"]["SVR"].update(family="xgboost"), "it has no setting 'C'"),
+        (lambda paper: paper["models"]["SVR"].update(family="all"), "is one family"),
         (lambda paper: paper.update(kfold=400), "400 folds, too many"),
         (lambda paper: paper.update(test_size=400), "keeps 400 of 425 rows aside"),
     ],

@@ -9,6 +9,7 @@ from pozzolan.evaluation.forward import follow_time
 from pozzolan.evaluation.nested import evaluate
 from pozzolan.evaluation.record import Evaluation
 from pozzolan.formats.csv import save_csv, to_csv
+from pozzolan.models.rounding import decimals_for
 from pozzolan.models.storage import save_model
 from pozzolan.pipeline.job import Job
 from pozzolan.pipeline.results import WINNER
@@ -69,8 +70,8 @@ def _save(job: Job, evaluation: Evaluation) -> None:
     }
     metrics = {name: value for name, value in evaluation.metrics.items() if name in headline}
     (folder / "metrics.json").write_text(json.dumps(metrics, indent=1))
-    held_out = evaluation.held_out
-    rows = held_out.to_frame().assign(origin=job.results.data.origins[held_out.rows])
+    held_out, data = evaluation.held_out, job.results.data
+    rows = held_out.to_frame().round(decimals_for(data)).assign(origin=data.origins[held_out.rows])
     (folder / "held_out.csv").write_text(to_csv(rows), encoding="utf-8")  # for DVC, which takes no Excel mark
     importance = pd.DataFrame(evaluation.importance.items(), columns=["input", f"{loss}_rise"])
     save_csv(importance, folder / "tables" / "permutation_importance.csv")

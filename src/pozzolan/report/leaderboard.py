@@ -1,5 +1,6 @@
 """The families in the order that cross-validation gave them, and which score is the model's."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
@@ -91,7 +92,7 @@ def _about_choosing(evidence: Evidence) -> str:
         text += f" The lead of {leader} there is small enough to be luck."
     text += f" The test is on {evidence.tested_on}"
     if is_winners_test(evaluation):
-        return f"{text}, and had no say."
+        return f"{text}, and had no say.{_about_easy_test(evidence)}"
     text += ". The first row is the score to quote, and the rest of this report gives it for the model."
     if not outer:
         return f"{text} It is of {winner} with synthetic rows. The others trained on real rows alone."
@@ -101,6 +102,18 @@ def _about_choosing(evidence: Evidence) -> str:
         f"{listed([f'{name} in {count}' for name, count in chosen], len(chosen))}"
         f"{', each with or without synthetic rows' * bool(evaluation.verdict)}. The first row scores those "
         f"choices. {winner} was picked with every row in view, so its own row may flatter the final model."
+    )
+
+
+def _about_easy_test(evidence: Evidence) -> str:
+    """Cross-validation tends to flatter, so a test that is clearly better than it needs a word."""
+    evaluation, metric = evidence.evaluation, evidence.evaluation.loss
+    _, high = evaluation.test_intervals.get(metric, (0, math.inf))
+    if len(evidence.tuning.selections) > 1 or evaluation.winning_entry.cv[metric] <= high:
+        return ""
+    return (
+        " Its error is clearly below that of cross-validation, so the held-out rows are probably easier than "
+        "the rest. Training with --repeats or --all-folds gives a steadier figure."
     )
 
 

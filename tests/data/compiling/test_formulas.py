@@ -31,6 +31,14 @@ def test_a_calculated_result_is_recognised_only_if_it_is_of_the_target():
     assert not compiled(FRAME.assign(**others), ignore=("Predicted strength",)).formulas
 
 
+@pytest.mark.parametrize(("name", "named"), [("Predicted strength", ()), ("ACI strength", ("ACI strength",))])
+def test_two_files_may_give_a_formula_in_different_units(name, named):
+    first = FRAME[:45].assign(**{f"{name} (MPa)": CODE})
+    second = FRAME[45:].assign(**{f"{name} (psi)": CODE * 145.038})
+    [values] = compiled(first, second, formulas=named).formulas.values()
+    assert values == pytest.approx(CODE, 1e-4)
+
+
 def test_a_formula_is_of_the_first_target_and_no_input_of_another():
     frame = FRAME.assign(**{"Smith": CODE, "Slump (mm)": FRAME[WATER] - 50})
     result = compiled(frame, target=[STRENGTH, "Slump"], formulas=("Smith",))

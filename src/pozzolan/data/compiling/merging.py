@@ -67,7 +67,7 @@ def _lengthen(sheet: Sheet, age: Column | None, specimen: Column | None, spec: D
 
 def _append(first: Sheet, other: Sheet, spec: DataSpec) -> Sheet:
     pairs = _pair(first, other)
-    ignored = other.find_all(spec.ignore)
+    ignored, formulas = other.find_all(spec.ignore), other.find_all(spec.formulas)
     meanings, columns, unknown = dict(first.meanings), {}, dict(first.unknown)
     for name, theirs in other.meanings.items():
         own = pairs.get(name) or (f"{name} of {other.name}" if name in first.meanings else name)
@@ -77,7 +77,9 @@ def _append(first: Sheet, other: Sheet, spec: DataSpec) -> Sheet:
             meanings[own] = replace(theirs, optional=True)
             continue
         ours = meanings[own]
-        is_used = name == other.target or (ours.role != Role.RESULT and name not in ignored)
+        is_restated = convertible(theirs.unit, ours.unit) and other.cells[name].dtype == float
+        is_formula = name in formulas or (ours.has("estimate") and is_restated)
+        is_used = name == other.target or is_formula or (ours.role != Role.RESULT and name not in ignored)
         if is_used and ours.unit and theirs.unit and ours.unit != theirs.unit:
             if not convertible(theirs.unit, ours.unit):
                 raise PozzolanError(
