@@ -25,7 +25,8 @@ from pozzolan.data.spec import DataSpec
 from pozzolan.models import features, training
 from pozzolan.models.families import DEFAULT_FAMILIES, FAMILIES
 from pozzolan.models.family import SIZE, Family
-from pozzolan.models.gaussian_process import likelihood
+from pozzolan.models.gaussian_process import covariance, fitting, likelihood
+from pozzolan.models.knowledge import Knowledge
 from pozzolan.models.scale import Scale
 
 Table = tuple[Dataset, np.ndarray]
@@ -42,19 +43,29 @@ def variants(family: Family) -> Iterator[Variant]:
     """The family as it is, then with one thing changed."""
     yield "as it is", family, {}, nullcontext()
     yield "no ratios or totals", family, {}, patch.object(features, "_ratios", lambda schema: [])
-    linear = patch.object(Scale, "fit", lambda y, engineered: Scale(root=False, mean=y.mean(), sd=y.std()))
-    yield "no square root of the target", family, {}, linear
+    if family.name != "gaussian_process":  # whose prior needs the root
+        linear = patch.object(Scale, "fit", lambda y, *_: Scale(root=False, mean=y.mean(), sd=y.std()))
+        yield "no square root of the target", family, {}, linear
     yield "free to fall with age", family, {}, patch.object(training, "gains_with_age", lambda *_: False)
+    if family.name == "xgboost":
+        yield (
+            "free to rise with water",
+            family,
+            {},
+            patch.object(training.Ingredients, "find", lambda *_: None),
+        )
     if family.detrends:
         yield "no linear trend", replace(family, detrends=False), {}, nullcontext()
     if family.name == "gaussian_process":
-        yield "one view, not four", family, {"views": 1}, nullcontext()
+        yield "two or four views, as served", family, {"views": "auto"}, nullcontext()
+        yield "no general knowledge", family, {}, patch.object(Knowledge, "fit", lambda *_: None)
+        yield "free to rise with water", family, {}, patch.object(fitting, "WATER_ROUNDS", 0)
         yield "hyperparameters left at the prior", family, {"steps": 0}, nullcontext()
-        yield "30 steps, not 6", family, {"steps": 30}, nullcontext()
-        yield "no Matérn 1/2 term", family, {}, without_term(likelihood.ROUGH)
-        yield "no linear term", family, {}, without_term(likelihood.LINEAR)
-        yield "no effect of shared values", family, {}, without_term(likelihood.SERIES)
-        yield "no effect per mix", family, {}, without_term(likelihood.OWN)
+        yield "20 steps, not 6", family, {"steps": 20}, nullcontext()
+        yield "no Matérn 1/2 term", family, {}, without_term(covariance.ROUGH)
+        yield "no linear term", family, {}, without_term(covariance.LINEAR)
+        yield "no effect of series", family, {}, without_term(covariance.SERIES)
+        yield "no effect per batch", family, {}, without_term(covariance.OWN)
 
 
 def read(path: Path, target: str) -> Table:
@@ -73,7 +84,7 @@ def rmse(table: Table, family: Family, changes: dict[str, Any]) -> float:
     for fold in np.unique(folds):
         prepared = training.Training.prepare(data.take(folds != fold))
         member = family.fit(prepared, {**family.starts[-1], **size, **changes}, seed=0)
-        predicted[folds == fold] = member.predict(data.X[folds == fold])
+        predicted[folds == fold] = member.predict(data.X[folds == fold], data.sources[folds == fold])
     return float(np.sqrt(np.mean((predicted - data.y) ** 2)))
 
 

@@ -9,8 +9,9 @@ from pozzolan.models.training import Training
 from pozzolan.models.trend import ridge
 from pozzolan.record import Array, Record
 
-MAX_KNOTS = 14
+MAX_KNOTS = 14  # enough for each age of the UCI table. More would cost time in every prediction.
 # How a mix's departure from the usual curve carries over to other ages: most of it lasts, and some fades.
+# Round figures, which no benchmark tests one by one.
 LASTING, FADING_SPAN, SCATTER = 0.7, 2.0, 0.03
 
 

@@ -8,7 +8,7 @@ from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role, Schema
 from pozzolan.record import Array, Record
 
 ROUNDING = 0.003  # a total or ratio that varies by less than this share of itself was held fixed
-REACH = 0.5  # of a feature's tested range
+REACH = 0.5  # how far a feature may go beyond its tested range, as a share of it. Both are judgements.
 
 
 class Term(Record):

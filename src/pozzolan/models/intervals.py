@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from pozzolan.record import Array, Record
 
 # Errors are taken to grow as powers of the distance to a tested mix and of the prediction itself.
+# The powers are fitted, but are drawn towards these round figures, which were set by judgement.
 PRIOR_POWERS = np.array([0.4, 0.3])
 PRIOR_WEIGHT_IN_MIXES = 20
 POWER_BOUNDS = ((0.1, 1.0), (0.0, 1.0))

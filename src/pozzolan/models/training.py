@@ -13,8 +13,9 @@ from pozzolan.models.knowledge.terms import Ingredients
 from pozzolan.models.possible import ceiling_of
 from pozzolan.models.scale import Scale
 
+# Both are judgements.
 CLEAR_LOSS = 0.15  # about three times the scatter between two tests of one concrete
-WEAKENING_SHARE = 0.1
+WEAKENING_SHARE = 0.1  # of the concretes: more than a few bad tests would explain
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +57,10 @@ class Training:
 
 
 def gains_with_age(data: Dataset) -> bool:
-    """True of a strength, unless the table shows concretes that weaken.
+    """Whether to keep predictions from falling with age: for a strength, unless the table shows weakening.
 
-    It does when a tenth of those tested at several ages, and at least two, end over 15% below their peak, or
-    when a third of all steps in age, and at least five, lose over 5%.
+    It shows that when a tenth of the concretes tested at several ages, and at least two, end over 15% below
+    their peak, or when a third of all steps in age, and at least five, lose over 5%.
     """
     if (age := data.schema.age) is None or not data.schema.target.is_strength:
         return False

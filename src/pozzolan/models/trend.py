@@ -7,7 +7,7 @@ import numpy as np
 from pozzolan.models.training import Training
 from pozzolan.record import Array, Record
 
-PENALTY = 0.1
+PENALTY = 0.1  # on standardised features; a round figure that was not tuned
 
 
 class Trend(Record):

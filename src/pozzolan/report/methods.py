@@ -10,6 +10,7 @@ from pozzolan.evaluation.verdict import TRAINED_ON
 from pozzolan.figures.labels import family_name, name_of, names_of, number, with_unit
 from pozzolan.report.evidence import Evidence
 from pozzolan.report.leaderboard import is_winners_test
+from pozzolan.report.modelling import about_choice, about_model
 from pozzolan.report.rivals import about_tests
 from pozzolan.report.search import sampler_of
 from pozzolan.scoring.folds import FOLDS
@@ -85,11 +86,7 @@ def _search(evidence: Evidence) -> Iterator[str]:
             f"{listed([f'{name} {count}' for name, count in counts.items()], len(counts))}"
             f"{f'; {pruned} stopped early' if pruned else ''})."
         )
-    terms = [term for member in evidence.model.members.values() for term in member.wrapping.features.terms]
-    if any(term.under for term in terms):
-        yield "The learners also saw ratios of the ingredients."
-    if any(member.wrapping.trend for member in evidence.model.members.values()):
-        yield "Ensembles of trees learned the residuals of a linear trend."
+        yield from about_choice(served)
     shares = [f"{family_name(name)} ({share:.0%})" for name, share in evaluation.weights.items()]
     winner = (
         f"a weighted mean of {listed(shares, len(shares))}"
@@ -109,6 +106,7 @@ def _search(evidence: Evidence) -> Iterator[str]:
         )
     if not is_winners_test(evaluation) and len(evidence.tuning.selections) > 1:
         yield "Each outer fold made that choice for itself, and the test scores are of those choices."
+    yield from about_model(evidence.model, served)
     if verdict := evaluation.verdict:
         labelled = ", labelled by a model of those rows" if recipe.synthesis.labels == "model" else ""
         yield (

@@ -48,6 +48,7 @@ class Selection(Record):
     """What one partition's search chose. `cv` and `folds` score every candidate, and the blend of them.
 
     If nothing was `searched`, all partitions have the same fixed candidate, and the last one's scores.
+    `keeps_water_rule` says that the rules for a Portland concrete's strength applied to the choice.
     """
 
     partition: str
@@ -58,6 +59,7 @@ class Selection(Record):
     winner: str
     predicted: Array
     searched: bool = True
+    keeps_water_rule: bool = False
 
     def weights(self, name: str | None = None) -> dict[str, float]:
         """The candidates that make up a row of the leaderboard, by default the winner's."""
@@ -112,6 +114,7 @@ def select(problem: Problem, partition: Partition, bests: Sequence[tuple[Trial, 
             for name, each in predicted.items()
         },
         winner=winner,
+        keeps_water_rule=keeps_rules,
         predicted=blend([predicted[name] for name in members], list(members.values())),
     )
 

@@ -151,9 +151,7 @@ class GaussianProcess(Record):
         return [slice(start, start + size) for start in range(0, count, size)]
 
     def _numbers(self, X: np.ndarray, sources: np.ndarray | None) -> np.ndarray:
-        if sources is None:
-            return np.full(len(X), self.space.sources.index("") if "" in self.space.sources else UNNAMED)
-        return self.space.number(sources)
+        return np.full(len(X), self.space.unnamed) if sources is None else self.space.number(sources)
 
     @cached_property
     def _evidence(self) -> Evidence:

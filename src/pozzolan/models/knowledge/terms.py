@@ -21,7 +21,7 @@ AGE_FUNCTIONS = ("lasting", "early", "late")
 
 # The concrete that the terms are measured from. It also stands in for what a table does not report.
 WATER_BINDER, BINDER, SAND_SHARE, DAYS = 0.45, 380, 0.42, 28
-# The shares of the binder by which an addition has given most of its gain from packing and nucleation.
+# By judgement, the shares of the binder at which an addition has given most of its gain from packing.
 FIRST_DOSE, FIRST_NANO_DOSE = 0.1, 0.02
 STEEL_PER_PERCENT = 78.5  # kg/m3 of steel fibre in 1% by volume
 MIN_CEMENT_SHARE = 0.1  # with less in its median mix, a table is not one of Portland concretes
@@ -117,7 +117,7 @@ class Ingredients(Record):
 def age_functions(days: np.ndarray) -> np.ndarray:
     """A column for each of AGE_FUNCTIONS. All level off, so no age is too great.
 
-    `early` is the exponent of EN 1992-1-1, 3.1.2(6), and `late` the hyperbola of a slow reaction.
+    `early` is the exponent in formula 3.2 of EN 1992-1-1:2004, and `late` the hyperbola of a slow reaction.
     """
     days = np.maximum(days, 0.5)
     return np.column_stack([np.ones(len(days)), 1 - np.sqrt(DAYS / days), days / (days + DAYS) - 0.5])

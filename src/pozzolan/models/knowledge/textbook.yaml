@@ -1,9 +1,12 @@
 # What the fit of the prior starts from, and all that it knows of a material that no public table has.
 #
 # Each entry is a coefficient of log strength in MPa, as [usual value, spread between laboratories]. The terms
-# and the functions of age are in terms.py. These are round figures set by judgement, from the rules named.
+# and the functions of age are in terms.py.
+#
+# These round figures were set by a language model's judgement of textbook rules. They are not quoted from a
+# standard, and no concrete technologist has reviewed them.
 
-# About 42 MPa at a w/b of 0.45. EN 1992-1-1, 3.1.2(6) gives 0.20 to 0.38 for the early gain.
+# About 42 MPa at a w/b of 0.45, of which about three quarters is reached at 7 days.
 level: {lasting: [3.74, 0.22], early: [0.22, 0.06], late: [0.1, 0.15]}
 # Abrams' law, expanded in log w/b. A drier mix gains its strength sooner.
 water_binder: {lasting: [-1.05, 0.3], early: [0.12, 0.08], late: [0, 0.2]}
@@ -23,7 +26,7 @@ recycled_sand: {lasting: [-0.15, 0.12]}
 replaced: {lasting: [0, 0.15], early: [0.1, 0.08], late: [0, 0.15]}
 replaced_squared: {lasting: [-0.3, 0.25], early: [0.1, 0.1]}
 replaced_by_water: {lasting: [0, 0.25]}
-# Efficiencies near the k-values of EN 206, 5.2.5.2: 0.6 or more for slag, 0.4 for fly ash, 2 for silica fume.
+# Near the usual cementing efficiencies: 0.6 or more for slag, 0.4 for fly ash and 2 for silica fume.
 slag: {lasting: [-0.05, 0.25], early: [0.05, 0.08], late: [0.3, 0.25]}
 slag_squared: {lasting: [-0.1, 0.25]}
 slag_first: {lasting: [0.02, 0.04]}
