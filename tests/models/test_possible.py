@@ -26,6 +26,7 @@ def table(name, unit, greatest):
         ("Abatimento", "cm", 22, 30),
         ("Slump", "in", 11, 12),
         ("Slump", "mm", 700, math.inf),
+        ("Slump flow", "mm", 280, math.inf),
         ("Porosity", "%", 30, 100),
         ("Flow", "%", 95, math.inf),
         ("Relative strength", "%", 95, math.inf),

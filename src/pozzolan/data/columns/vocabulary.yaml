@@ -197,6 +197,7 @@ result.air: >-
 result.slump: >-
   slump, flow, spread, workability, abatimento, asentamiento, revenimiento, affaissement, étalement,
   setzmaß, ausbreitmaß, abbassamento, çökme, осадка, 坍落度, 扩展度, スランプ, 슬럼프, اسلامپ, هبوط
+spread: flow, spread, workability, étalement, ausbreitmaß, 扩展度  # no cone limits these
 result.density: >-
   density, unit weight, specific weight, peso específico, densidade, densidad, massa específica, masse volumique, dichte, densità, yoğunluk,
   плотност, 密度, 容重, 밀도, چگالی, کثافة
