@@ -13,7 +13,7 @@ from pozzolan.errors import PozzolanError
 from pozzolan.listener import Listener
 from pozzolan.outputs import write_output
 from pozzolan.pipeline.report import report
-from pozzolan.report.page import write_report
+from pozzolan.report.page import SECTIONS, write_report
 from pozzolan.tracking.registry import Registry
 from tests.formats.programs import compiled, text_of, through_libreoffice
 
@@ -84,6 +84,15 @@ def test_every_figure_of_a_number_is_drawn_without_a_warning(evidence, name, fig
         [evidence(name)], tmp_path, lambda done: None, ThreadPoolExecutor(1).submit
     ).read_text(encoding="utf-8")
     assert html.count("<img") == len(list(tmp_path.glob("*/*.png"))) >= figures
+
+
+def test_each_target_has_its_own_summary_sections_and_files(evidence, tmp_path, monkeypatch):
+    monkeypatch.setattr("pozzolan.report.page.SECTIONS", {"Search": SECTIONS["Search"]})
+    targets = [evidence("bare"), evidence("grade")]
+    page = write_report(targets, tmp_path, lambda done: None, ThreadPoolExecutor(1).submit)
+    html = page.read_text(encoding="utf-8")
+    assert html.count(": How far off") == html.count(": Search</h2>") == html.count('class="methods"') == 2
+    assert {"leaderboard.csv", "target2_leaderboard.csv"} <= {path.name for path in tmp_path.glob("*/*")}
 
 
 def test_a_file_is_no_folder_and_an_unknown_model_leaves_nothing(trained, tmp_path):
