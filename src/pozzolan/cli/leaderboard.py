@@ -41,6 +41,9 @@ def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
         ]
         for entry in evaluation.leaderboard
     ]
+    if evaluation.test != evaluation.winning_entry.test:
+        own, interval = evaluation.test, span(evaluation.test_intervals.get(loss))
+        rows.append(["(the model)", None, None, own[loss], interval, *map(own.get, others)])
     rival = "(majority class)" if held_out.target.classes else f"({held_out.baseline_name})"
     rows.append([rival, None, None, evaluation.baseline[loss], "", *map(evaluation.baseline.get, others)])
     show_table([*headers, *(f"Test {LABELS[name]}" for name in others)], rows)
@@ -59,7 +62,7 @@ def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
         return f"On {where}: {LABELS[loss]} {cell(scores[loss])}{unit} ({span(intervals.get(loss))}), {rest}."
 
     if evaluation.test != evaluation.winning_entry.test:
-        print("  Each outer fold chose for itself, and the figure below is of those choices.")
+        print("  Each outer fold chose for itself, and (the model) scores those choices. Quote that figure.")
     print(sentence(evaluation.subject(protocol), evaluation.test, evaluation.test_intervals))
     if spread := about_repeats(evaluation):
         print(f"  {spread}")

@@ -38,18 +38,19 @@ def table_workbook(table: pd.DataFrame) -> bytes:
 
 def document_workbook(document: Document) -> bytes:
     """A list of contents, then a sheet for each table. Numbers show rounded, but keep all their digits."""
-    items = [item for section in document.sections.values() for item in section if item.table is not None]
+    items = (item for section in document.sections.values() for item in section)
+    tables = [(item, item.table) for item in items if item.table is not None]
     with new_workbook(file := io.BytesIO()) as book:
         title = book.add_format({"bold": True, "font_size": 13})
         contents = book.add_worksheet("Contents")
         contents.write_string(0, 0, document.title, title)
         contents.set_column(0, 0, 50)
-        for number, item in enumerate(items, 1):
+        for number, (item, table) in enumerate(tables, 1):
             sheet = book.add_worksheet(f"{number} {item.name}"[:LONGEST_TITLE])
             contents.write_url(number + 1, 0, f"internal:'{sheet.name}'!A1", string=item.title)
             sheet.write_string(0, 0, item.title, title)
-            _write_caption(book, sheet, item.caption, item.table.shape[1])
-            _write_table(book, sheet, item.table, top=3, rounded=True)
+            _write_caption(book, sheet, item.caption, table.shape[1])
+            _write_table(book, sheet, table, top=3, rounded=True)
     return file.getvalue()
 
 

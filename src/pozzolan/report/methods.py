@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from pozzolan.data.columns.headers import closest
 from pozzolan.data.mixes import MIN_MIXES
 from pozzolan.evaluation.sentences import about_repeats
 from pozzolan.evaluation.verdict import TRAINED_ON
@@ -15,7 +16,7 @@ from pozzolan.report.rivals import about_tests
 from pozzolan.report.search import sampler_of
 from pozzolan.scoring.folds import FOLDS
 from pozzolan.scoring.metrics import LABELS
-from pozzolan.wording import counted, listed
+from pozzolan.wording import counted, listed, quoted
 
 
 def methods(evidence: Evidence) -> str:
@@ -31,6 +32,10 @@ def _data(evidence: Evidence) -> Iterator[str]:
         f"{'' if is_leaky else ' of ' + counted(data.mix_count, 'mix', 'distinct mixes')}, with "
         f"{listed(names_of(data.schema), 20)} as inputs."
     )
+    if filters := evidence.recipe.data.where:
+        headers = [*evidence.schema.names, *evidence.schema.left_out, target.name]
+        found = (next(iter(closest(name, headers)), name) for name in filters)
+        yield evidence.with_labels(f"These were selected from the table by {quoted(found)}.")
     if target.threshold is not None:
         yield f"The two classes were divided at {target.threshold:g}."
     if target.conversion:
