@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.ndimage import gaussian_filter1d
 
+from pozzolan.models.gaussian_process.kernels import BLOCK_CELLS
 from pozzolan.models.gaussian_process.levels import LEVELS
 
 # Chosen on the tables of docs/benchmarks.md. Halving or doubling the first two moves the error by about 1%.
@@ -44,11 +45,13 @@ def smooth_trends(at_levels: sparse.csr_array, effects: np.ndarray) -> np.ndarra
 def series_weights(points: np.ndarray, tested: np.ndarray, allowed: np.ndarray | bool) -> np.ndarray:
     """Each point's weight on each `allowed` tested mix. Their sum is its chance of being in a series."""
     left, right = ((each.T / SAME_VALUE).astype(np.float32, order="C") for each in (points, tested))
-    shared, step = np.zeros((2, len(points), len(tested)), dtype=np.float32)
-    for ours, theirs in zip(left, right, strict=True):
-        np.subtract(ours[:, None], theirs, out=step)
-        step *= step
-        step += 1
-        shared += np.reciprocal(step, out=step)
+    shared = np.zeros((len(points), len(tested)), dtype=np.float32)
+    together = max(1, BLOCK_CELLS // shared.size)  # so that a few rows take all features in one step
+    for start in range(0, len(left), together):
+        steps = left[start : start + together, :, None] - right[start : start + together, None]
+        steps *= steps
+        steps += 1
+        for alike in np.reciprocal(steps, out=steps):
+            shared += alike
     odds = (allowed * np.exp(SHARPNESS * (shared / len(left) - 1 + UNSHARED_LIMIT))).astype(float)
     return odds / (1 + odds.sum(axis=1, keepdims=True))

@@ -14,7 +14,7 @@ from pozzolan.models.gaussian_process.covariance import Rows, covariance
 from pozzolan.models.gaussian_process.posterior import Posterior
 
 # All four are judgements. With them, under 1% of the UCI mixes gain from more water (docs/benchmarks.md).
-WETTER = 1.05
+WETTER = (1.04, 1.08)  # two steps, since a curve that is held at one can still rise just beyond it
 LEAST_LOSS = 0.003  # of the root of strength. It is a tenth of what Abrams' law expects.
 CLEAR_GAIN = 3  # standard errors. A gain that the table shows so clearly is left alone.
 ROWS_PER_ROUND = 100
@@ -23,14 +23,16 @@ ROWS_PER_ROUND = 100
 class WaterRule:
     """The constraints on one process.
 
-    `ruled` are the rows that have a twin so far. `water` are the positions of water and of w/b.
+    `dry` has the rows once for each step, and `ruled` are those of them that have a twin so far. `water` are
+    the positions of water and of w/b.
     """
 
     def __init__(self, free: GaussianProcess, posteriors: list[Posterior], water: list[int]) -> None:
-        self.space, self.sources, self.posteriors = free.space, free.sources, posteriors
-        self.dry = self.space.features.fill(free.X)
+        self.space, self.posteriors, self.count = free.space, posteriors, len(free.X)
+        self.sources = np.tile(free.sources, len(WETTER))
+        self.dry = np.tile(self.space.features.fill(free.X), (len(WETTER), 1))
         self.wet = self.dry.copy()
-        self.wet[:, water] *= WETTER
+        self.wet[:, water] *= np.repeat(WETTER, self.count)[:, None]
         self.least_loss = LEAST_LOSS * self.space.scale.mean / self.space.scale.sd
         self.free_gains = self._gains(free)
         self.ruled = np.zeros(0, dtype=int)
@@ -56,7 +58,7 @@ class WaterRule:
             pulls.append(view.solve(between))
             covariances.append(before - between.T @ pulls[-1])
         forces = self._forces(np.mean(covariances, axis=0))
-        on_dry = np.bincount(self.ruled, forces, minlength=len(self.dry))
+        on_dry = np.bincount(self.ruled % self.count, forces, minlength=self.count)
         twins = pairs.take(np.arange(len(forces)))
         return [pull @ forces for pull in pulls], np.r_[on_dry, -forces], twins
 

@@ -88,4 +88,4 @@ def _factors(
 ) -> tuple[np.ndarray, np.ndarray]:
     terms = ingredients.terms(X)
     functions = [AGE_FUNCTIONS.index(function) for _, function in names]
-    return np.column_stack([terms[term] for term, _ in names]), age_functions(days)[:, functions]
+    return np.array([terms[term] for term, _ in names]).T, age_functions(days)[:, functions]

@@ -17,6 +17,7 @@ from pozzolan.data.schema import BINDERS, INGREDIENTS, Column, Role, Schema
 from pozzolan.record import Record
 
 ADDITIONS = ("slag", "fly_ash", "silica_fume", "metakaolin", "nano_silica", "other_binder")
+ADDITION_TERMS = tuple(name + ending for name in ADDITIONS for ending in ("", "_squared", "_first"))
 AGE_FUNCTIONS = ("lasting", "early", "late")
 
 # The concrete that the terms are measured from. It also stands in for what a table does not report.
@@ -67,14 +68,15 @@ class Ingredients(Record):
 
     def amount(self, X: np.ndarray, *names: str) -> np.ndarray:
         """The sum of these materials in each row."""
-        parts = (factor * X[:, i] for name in names for i, factor in self.columns.get(name, ()))
-        return np.maximum(sum(parts, np.zeros(len(X))), 0)
+        parts = [factor * X[:, i] for name in names for i, factor in self.columns.get(name, ())]
+        return np.maximum(sum(parts[1:], parts[0]), 0) if parts else np.zeros(len(X))
 
     def terms(self, X: np.ndarray) -> dict[str, np.ndarray]:
         """Each term of the mix, for inputs with no gaps."""
         amount = partial(self.amount, X)
         cement = amount("cement")
-        additions = {name: amount(name) + amount(f"{name}_share") * cement for name in ADDITIONS}
+        used = [name for name in ADDITIONS if name in self.columns or f"{name}_share" in self.columns]
+        additions = {name: amount(name) + amount(f"{name}_share") * cement for name in used}
         binder = cement + sum(additions.values())
         sand = amount("fine_aggregate", "recycled_fine_aggregate")
         stone = amount("coarse_aggregate", "recycled_coarse_aggregate")
@@ -107,6 +109,7 @@ class Ingredients(Record):
             "replaced_squared": replaced**2,
             "replaced_by_water": replaced * log_ratio,
         }
+        terms |= dict.fromkeys(ADDITION_TERMS, np.zeros(len(X)))
         for name, addition in additions.items():
             share = _share(addition, binder)
             dose = FIRST_NANO_DOSE if name == "nano_silica" else FIRST_DOSE
