@@ -54,7 +54,7 @@ def test_a_category_stays_at_its_commonest_value_while_others_are_swept():
 def test_the_curve_over_age_passes_through_the_mixs_own_prediction(age):
     model = fitted(concretes(40), "linear")
     x = np.append(model.data.X[0, :AGE], age)
-    curve, answer = over_age(model, x), model.answer(x[None])
+    curve, answer = over_age(model, x).points, model.answer(x[None])
     assert (curve.index[0], curve.index[-1]) == (7, max(90, age))
     assert {7, 28, 90} <= set(curve.index)
     assert list(curve.loc[age]) == pytest.approx([answer[name][0] for name in curve])
@@ -62,7 +62,7 @@ def test_the_curve_over_age_passes_through_the_mixs_own_prediction(age):
 
 def test_the_curve_of_classes_has_each_ones_probability():
     model = fitted(graded(classes=("a", "b", "c")), "linear")
-    curve = over_age(model, model.data.X[0])
+    curve = over_age(model, model.data.X[0]).points
     assert list(curve) == ["a", "b", "c"] and np.allclose(curve.sum(axis=1), 1)
 
 

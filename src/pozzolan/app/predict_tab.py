@@ -15,6 +15,7 @@ from pozzolan.data.dataset import decode
 from pozzolan.data.matching.conform import conform
 from pozzolan.data.reading import Table, from_frame
 from pozzolan.errors import PozzolanError
+from pozzolan.explain.age_curve import over_age
 from pozzolan.explain.shapley import explain
 from pozzolan.figures.effect_plots import age_curve
 from pozzolan.figures.labels import amount, name_of, names_of, number, with_unit
@@ -82,7 +83,9 @@ def figures(model: Model, values: Any) -> Markup:
     likeliest = max(explanations, key=lambda each: each.base + each.values.sum())
     waterfall = picture(shap_waterfall(model.schema, likeliest, 0), "What each input adds (SHAP)")
     has_ages = model.schema.age is not None and np.nanstd(model.data.X[:, model.schema.age]) > 0
-    return (picture(age_curve(model, X[0]), "The prediction over age") if has_ages else NOTHING) + waterfall
+    return (
+        picture(age_curve(over_age(model, X[0])), "The prediction over age") if has_ages else NOTHING
+    ) + waterfall
 
 
 def _strength_class(model: Model, row: pd.Series) -> list[str]:

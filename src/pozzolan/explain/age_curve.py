@@ -1,8 +1,11 @@
 """One mix's prediction over the ages that were tested."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.schema import Column, Target
 from pozzolan.errors import PozzolanError
 from pozzolan.explain.effects import sweep
 from pozzolan.models.model import Model
@@ -10,8 +13,19 @@ from pozzolan.models.model import Model
 POINTS = 40
 
 
-def over_age(model: Model, x: np.ndarray) -> pd.DataFrame:
-    """Indexed by age, the mix's own among them: `prediction`, `lower` and `upper`, or a column per class."""
+@dataclass(frozen=True, eq=False)
+class AgeCurve:
+    """`points` are indexed by age, and have `prediction`, `lower` and `upper`, or a column for each class."""
+
+    age: Column
+    target: Target
+    confidence_level: float | None
+    own_age: float
+    points: pd.DataFrame
+
+
+def over_age(model: Model, x: np.ndarray) -> AgeCurve:
+    """Predicts the mix `x`, a row in the order of the model's inputs, at many ages and at its own."""
     if (age := model.schema.age) is None:
         raise PozzolanError("This model has no age among its inputs.")
     own = x[[age]][np.isfinite(x[[age]])]
@@ -21,5 +35,8 @@ def over_age(model: Model, x: np.ndarray) -> pd.DataFrame:
     X = np.tile(x, (len(ages), 1))
     X[:, age] = ages
     if classes := model.schema.target.classes:
-        return pd.DataFrame(model.estimate(X), ages, list(classes))
-    return pd.DataFrame(model.answer(X), ages).drop(columns="warning")
+        points = pd.DataFrame(model.estimate(X), ages, list(classes))
+    else:
+        points = pd.DataFrame(model.answer(X), ages).drop(columns="warning")
+    level = model.intervals.confidence_level if model.intervals else None
+    return AgeCurve(model.schema.inputs[age], model.schema.target, level, x[age], points)

@@ -7,12 +7,12 @@ import pandas as pd
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
+from pozzolan.data.mixes import FOLDS
 from pozzolan.data.mixes.batch_tests import at_age, kinds_of
 from pozzolan.data.mixes.clusters import number_rows
 from pozzolan.models.features import Features
 from pozzolan.models.history import History
 from pozzolan.models.level import within
-from pozzolan.scoring.folds import FOLDS
 
 FEWEST_PAIRS = 10  # of an early and a later test of one batch, to set an interval by
 # So many pairs' worth of belief that an early shortfall carries over in full, as plants assume.

@@ -26,7 +26,7 @@ from pozzolan.models.model import Model
 from pozzolan.models.requirements import ALWAYS_NEEDED, pip_command, requirements, versions
 from pozzolan.record import Array, Record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 KNOWN_ANSWERS = 16  # predictions kept with the model, to check it against as it loads
 
 

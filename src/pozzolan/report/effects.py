@@ -13,13 +13,13 @@ from pozzolan.data.dataset import Dataset
 from pozzolan.data.mixes import MIN_MIXES
 from pozzolan.data.mixes.grouping import find_mixes
 from pozzolan.data.schema import Role
+from pozzolan.explain.age_curve import AgeCurve, over_age
 from pozzolan.explain.effects import dependence, output_ranges, some_rows, sweep
 from pozzolan.explain.impurity import impurity_importance
 from pozzolan.figures.charts import panels, ranked_bars, scale_x
 from pozzolan.figures.effect_plots import curve_label, draw_over_age
 from pozzolan.figures.labels import axis_label, family_name, headers_of, names_of, output_label, shorten, wrap
 from pozzolan.figures.style import BLUE, INK, ORANGE, PALE, styled
-from pozzolan.models.model import Model
 from pozzolan.report.evidence import Evidence, Exhibit
 
 PANELS = 9
@@ -67,7 +67,7 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
             two_way(data, surfaces, label.replace("\n", " ")),
         )
     if data.schema.age in evidence.ranked:
-        # By composition alone: a leaky protocol splits mixes, and a label may join unlike batches.
+        # By composition alone, since a label may join unlike batches.
         tested = replace(data, mixes=find_mixes(data.schema, data.X))
         rows = well_tested_mixes(tested)
         origins = ", ".join(data.origins[rows])
@@ -76,7 +76,7 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
             "Prediction against age",
             f"Some of the mixes tested at most ages ({origins}). The model learned from their results, "
             "so this shows the shape of its curves and not its accuracy.",
-            age_curves(evidence.model, tested, rows),
+            age_curves(tested, {row: over_age(evidence.model, data.X[row]) for row in rows}),
         )
 
 
@@ -160,11 +160,11 @@ def two_way(data: Dataset, surfaces: Surfaces, label: str) -> Figure:
 
 
 @styled()
-def age_curves(model: Model, data: Dataset, rows: np.ndarray) -> Figure:
-    age = model.schema.positions(Role.AGE)[0]
-    figure, grid = panels(len(rows), height=2.9, sharey=True)
-    for axes, row in zip(grid, rows, strict=True):
-        draw_over_age(axes, model, data.X[row])
+def age_curves(data: Dataset, by_row: Mapping[int, AgeCurve]) -> Figure:
+    age = data.schema.positions(Role.AGE)[0]
+    figure, grid = panels(len(by_row), height=2.9, sharey=True)
+    for axes, (row, curve) in zip(grid, by_row.items(), strict=True):
+        draw_over_age(axes, curve)
         if not data.schema.target.classes:
             own = data.mixes == data.mixes[row]
             axes.plot(data.X[own, age], data.y[own], "D", color=ORANGE, mec=INK, mew=0.5, label="Measured")

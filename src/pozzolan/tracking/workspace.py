@@ -22,7 +22,7 @@ from pozzolan.tracking.passwords import check_password, hide_passwords, without_
 if TYPE_CHECKING:
     from optuna.storages import RDBStorage
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FORMAT_TAG = "pozzolan.format_version"
 
 for handler in logging.getLogger("mlflow").handlers:
