@@ -81,3 +81,10 @@ def test_classes():
 def test_an_earlier_prediction_is_never_an_input():
     added = {"prediction": 40.5, "lower": 35.5, "upper": 45.5, "warning": "far"}
     assert list(ignored(compiled(mixes().assign(**added)))) == list(added)
+
+
+def test_a_column_that_matches_a_spread_in_a_few_rows_is_no_spread():
+    frame = mixes().assign(**{"Fibre length (mm)": np.repeat([6.0, 12.0, 6.0], 30)})
+    for name, value in {"Slump 1 (mm)": 100, "Slump 2 (mm)": 106}.items():
+        frame.loc[:4, name] = value
+    assert "Fibre length (mm)" not in ignored(compiled(frame))

@@ -150,8 +150,10 @@ def _mark_replicates(sheet: Sheet, spec: DataSpec) -> Sheet:
         deviations = [tests.std(axis=1, ddof=lost) for lost in (0, 1)]
         spreads = [*deviations, tests.max(axis=1) - tests.min(axis=1)]
         spreads += [scale * deviation / average for deviation in deviations for scale in (1, 100)]
+        # A spread needs its replicates, so a column that is mostly filled without them agrees by chance.
+        beside = [name for name in others if (tests[numbers[name] > 0].count(axis=1) > 1).mean() > 0.5]
         found = {
-            name: {"deviation"} for name in others if any(_agree(numbers[name], s, 0.06) for s in spreads)
+            name: {"deviation"} for name in beside if any(_agree(numbers[name], s, 0.06) for s in spreads)
         }
         found |= {name: {"replicate"} for name in family if means}
         found |= {name: {"mean", *first.tags - {"replicate", "unknown"}} for name in means}
