@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.special import chdtri
 
-from pozzolan.data.mixes import MIN_MIXES
 from pozzolan.record import Record
 from pozzolan.scoring.metrics import loss, metrics_for, score
 
 RESAMPLES = 1000
 TAILS = (0.025, 0.975)
 FEWEST_TO_RESAMPLE = 5
+ENOUGH_TO_RESAMPLE = 30  # the usual rule of thumb. With fewer mixes, the bootstrap alone is too sure.
 
 
 class Difference(Record):
@@ -40,7 +40,7 @@ def score_intervals(
         draws = {each.__name__: each(y, predicted, weights) for each in metrics_for(predicted)}
     finite = {name: values[np.isfinite(values)] for name, values in draws.items()}
     found = {name: tuple(np.quantile(values, TAILS)) for name, values in finite.items() if len(values)}
-    if (count := len(np.unique(mixes))) >= MIN_MIXES or predicted.ndim == 2:
+    if (count := len(np.unique(mixes))) >= ENOUGH_TO_RESAMPLE or predicted.ndim == 2:
         return found
     # Resampling cannot draw an error larger than the few that were seen. Normal errors give a wider interval.
     scores, (least, most) = score(y, predicted), np.sqrt(count / chdtri(count, TAILS))
