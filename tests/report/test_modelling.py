@@ -29,7 +29,7 @@ def test_the_prior_its_origin_the_transform_the_constraints_and_the_choice_are_t
     text = told(DATA, "gaussian_process", "extra_trees")
     for words in ("language model", "Yeh", "BOxCrete", "Kashem", "square root", "not to fall", "more water"):
         assert words in text
-    assert "by 5%, and the mean by 2%" in text and "at most 10%" in text
+    assert "alone unless that mean lowered its cross-validated error by 2%" in text and "at most 10%" in text
 
 
 def test_what_did_not_run_is_not_told():

@@ -35,8 +35,13 @@ def test_the_blend_wins_only_when_it_is_better():
 
 
 def test_a_less_trusted_family_needs_a_real_lead():
-    assert selected(gaussian_process=FIRST, xgboost=0.97 * FIRST).winner != "xgboost"
-    assert selected(gaussian_process=FIRST, xgboost=0.7 * FIRST).winner == "xgboost"
+    assert selected(gaussian_process=FIRST, lightgbm=0.97 * FIRST).winner != "lightgbm"
+    assert selected(gaussian_process=FIRST, lightgbm=0.7 * FIRST).winner == "lightgbm"
+
+
+def test_default_trees_are_served_alone_only_when_the_blend_gives_the_process_no_weight():
+    assert selected(gaussian_process=FIRST, xgboost=0.7 * FIRST).winner == "blend"
+    assert selected(gaussian_process=FIRST, xgboost=0.2 * FIRST).winner == "xgboost"
 
 
 def test_a_family_whose_strength_may_dip_with_age_stays_out_of_a_blend_of_sound_ones():

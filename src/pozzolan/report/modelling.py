@@ -12,7 +12,7 @@ from pozzolan.models.knowledge import Knowledge
 from pozzolan.models.knowledge.prior import shipped_priors
 from pozzolan.models.model import Model
 from pozzolan.models.training import gains_with_age
-from pozzolan.search.selection import LEAD_NEEDED, LEAD_NEEDED_TO_BLEND, Selection
+from pozzolan.search.selection import LEAD_NEEDED, LEAD_NEEDED_TO_BLEND, Selection, are_default
 from pozzolan.wording import counted, listed
 
 
@@ -58,7 +58,12 @@ def about_choice(selection: Selection) -> Iterator[str]:
     )
     families = {name: FAMILIES[each.family] for name, each in selection.candidates.items()}
     favourite = max(families, key=lambda name: families[name].prior_weight)
-    if any(each.prior_weight < families[favourite].prior_weight for each in families.values()):
+    if selection.keeps_water_rule and are_default(families):
+        yield (
+            "The Gaussian process was served alone unless that mean lowered its cross-validated error by "
+            f"{LEAD_NEEDED_TO_BLEND - 1:.0%}."
+        )
+    elif any(each.prior_weight < families[favourite].prior_weight for each in families.values()):
         blend = f", and the mean by {LEAD_NEEDED_TO_BLEND - 1:.0%}" if selection.keeps_water_rule else ""
         yield (
             f"The {family_name(favourite)} was preferred: another family had to lower its cross-validated "

@@ -1,6 +1,6 @@
 """Choosing a winner from the studies' best trials, on inner folds alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -100,9 +100,11 @@ def select(problem: Problem, partition: Partition, bests: Sequence[tuple[Trial, 
             lead = LEAD_NEEDED if families[name].prior_weight < max(priors) else 1
         return lead * loss(data.y, predicted[name])
 
-    # The default model always keeps the rule on water. A user who adds other families asks for the best.
-    barred = ignore_water if families.keys() <= set(DEFAULT_FAMILIES) else []
-    winner = min((name for name in predicted if name not in barred), key=penalised_loss)
+    rivals = list(predicted)
+    if keeps_rules and are_default(families):
+        # Trees alone have steps and no general knowledge, and on a few dozen mixes they win by luck.
+        rivals = [GAUSSIAN_PROCESS.name, BLEND if len(weights) > 1 else next(iter(weights))]
+    winner = min(rivals, key=penalised_loss)
     members = weights if winner == BLEND else {winner: 1.0}
     return Selection(
         partition=partition.name,
@@ -117,6 +119,11 @@ def select(problem: Problem, partition: Partition, bests: Sequence[tuple[Trial, 
         keeps_water_rule=keeps_rules,
         predicted=blend([predicted[name] for name in members], list(members.values())),
     )
+
+
+def are_default(families: Iterable[str]) -> bool:
+    """A user who names other families asks for the best of them, whatever rules it keeps."""
+    return set(families) <= set(DEFAULT_FAMILIES)
 
 
 def _blendable(families: dict[str, Family], data: Dataset, engineered: bool) -> list[str]:
