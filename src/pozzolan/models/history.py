@@ -54,8 +54,9 @@ class History:
         """None for classes, and for a quantity that is not above zero, which has no relative scatter."""
         if data.schema.target.classes or np.mean(data.y > 0) < 0.9:
             return None
-        is_dated = data.dates is not None and np.isfinite(data.dates).mean() > 0.5
-        data = data.take((data.y > 0) & (np.isfinite(data.dates) if is_dated else True))
+        has_date = np.zeros(len(data), dtype=bool) if data.dates is None else np.isfinite(data.dates)
+        is_dated = has_date.mean() > 0.5
+        data = data.take((data.y > 0) & (has_date | (not is_dated)))
         tests = BatchTests.of(data.schema, data.X, data.y, data.dates if is_dated else None)
         known = KnownDesigns.find(data.schema, tests.X, data.mixes[tests.rows])
         mixes = data.mixes[tests.rows[np.unique(known.of_test, return_index=True)[1]]]

@@ -103,7 +103,7 @@ def _onset(chart: Chart, episodes: list[Episode], results: np.ndarray) -> int:
         last = before
     results = results[results >= earliest]
     scores = last.sign * chart.scores[results].clip(-LARGEST, LARGEST)
-    return int(results[_likeliest_start(scores, np.searchsorted(results, raised) + 1)])
+    return int(results[_likeliest_start(scores, int(np.searchsorted(results, raised)) + 1)])
 
 
 def _likeliest_start(scores: np.ndarray, among: int | None = None) -> int:
