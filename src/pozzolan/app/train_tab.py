@@ -18,7 +18,6 @@ from pozzolan.data.reading import read_table
 from pozzolan.data.schema import Role
 from pozzolan.errors import PozzolanError
 from pozzolan.recipe import name_after
-from pozzolan.recipe.sections import DEFAULT_BUDGET
 from pozzolan.scoring.metrics import LABELS
 from pozzolan.scoring.splittings import SPLITTINGS
 
@@ -42,7 +41,9 @@ def train_tab(state: AppState, chosen: gr.Dropdown) -> None:
             correct = gr.Button("Apply")
         with gr.Row(equal_height=True):
             name = gr.Textbox(label="Name of the model", max_lines=1)
-            budget = gr.Number(DEFAULT_BUDGET, label="Seconds to search")
+            budget = gr.Number(
+                0, label="Seconds to search", info="With 0, it stops when searching stops paying."
+            )
             start = gr.Button("Train the model", variant="primary")
         outcome = gr.HTML(elem_id="trained", min_height=90)
     choices: list[Any] = [upload, sheet, decimal, target, corrections]
@@ -75,7 +76,12 @@ def train_tab(state: AppState, chosen: gr.Dropdown) -> None:
         listener.progress("Reading the table")
         decisions = _decisions(*settings)
         trained = train(
-            _table(file), name=name or None, budget=budget, workspace=root, listener=listener, **decisions
+            _table(file),
+            name=name or None,
+            budget=budget or None,
+            workspace=root,
+            listener=listener,
+            **decisions,
         )
         reference = f"{trained.name}/{trained.version}"
         page = report(reference, state.new_folder(), workspace=root, listener=listener)

@@ -68,8 +68,8 @@ class Domain(Record):
             features=features,
             tested=tested,
             rows=rows,
-            spacing=np.median(gaps) or 1,
-            reach=np.quantile(gaps, FAR_QUANTILE, method="higher"),
+            spacing=float(np.median(gaps)) or 1,
+            reach=float(np.quantile(gaps, FAR_QUANTILE, method="higher")),
             data=data,
         )
 

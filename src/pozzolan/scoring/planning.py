@@ -38,7 +38,7 @@ def plan_folds(
     if splitting == BY_MIX and data.mix_count < MIN_MIXES and knowledge_applies(data):
         return _leave_one_mix_out(data)
     _require_enough(data, groups, splitting.units)
-    held_out = {}
+    held_out: dict[str, np.ndarray] = {}
     for repeat in range(1, validation.repeats + 1):
         prefix = f"repeat-{repeat}-" if repeat > 1 else ""
         tests = _outer_folds(data, groups, validation, seed + repeat if repeat > 1 else None)

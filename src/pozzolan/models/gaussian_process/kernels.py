@@ -18,7 +18,7 @@ def distance_blocks(A: np.ndarray, B: np.ndarray, rows: int, dtype: type = float
     left = np.column_stack([A, (A * A).sum(axis=1), np.ones(len(A))])
     right = np.vstack([-2 * B.T, np.ones(len(B)), (B * B).sum(axis=1)])
     for start in range(0, len(A), rows):
-        squares = (left[start : start + rows] @ right).astype(dtype, copy=False)
+        squares: np.ndarray = (left[start : start + rows] @ right).astype(dtype, copy=False)
         yield np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
