@@ -73,7 +73,7 @@ def _progress(axes: Axes, found: Round) -> None:
 
 
 def _hindsight(axes: Axes, history: pd.DataFrame, name: str) -> None:
-    axes.set(xlabel=f"Measured: {name}", ylabel="Forecast when proposed, with 90% interval")
+    axes.set(xlabel=f"Measured: {name}", ylabel="Forecast, with 90% interval")
     if history.empty:
         axes.text(0.5, 0.5, "No proposal has its result yet", ha="center", transform=axes.transAxes)
         axes.set(xticks=[], yticks=[])
