@@ -173,3 +173,11 @@ def test_an_activated_concrete_starts_from_rules_of_thumb_that_results_overrule(
     assert suggest(mixes[20:21].assign(**{FC: 40}), mixes, count=1).mixes[SLAG].item() > 300
     contrary = mixes[10:31:4].assign(**{FC: lambda rows: 60 - rows[SLAG] / 10})
     assert suggest(contrary, mixes, count=1).mixes[SLAG].item() < 100
+
+
+def test_a_best_mix_that_passed_by_luck_is_doubted():
+    tested = sheet(30)
+    assert not any("lucky" in note for note in suggest(tested, pool(20), strength=5, minimize="co2").notes)
+    tested.loc[(tested[MASSES] @ CARBON).where(tested[FC].between(30, 37)).idxmin(), FC] = 40
+    tested = tested[tested[FC] <= 40]
+    assert any("lucky" in note for note in suggest(tested, pool(20), **LEAN).notes)

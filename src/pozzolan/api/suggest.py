@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -22,7 +22,7 @@ from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign.batching import Batches
 from pozzolan.settings import checked, given
 
-Data = pd.DataFrame | str | os.PathLike
+Data: TypeAlias = pd.DataFrame | str | os.PathLike
 
 
 @dataclass(frozen=True, eq=False)

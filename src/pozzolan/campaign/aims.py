@@ -87,7 +87,7 @@ class Aims:
         # Unlike a design's, these limits and ages may lie beyond all that was tested.
         boundless = _boundless(book)
         aims = cls(book, goal, materials, code_limits(boundless, goal, read_limits(boundless, goal)))
-        main, notes = book.main, []
+        main, notes = book.main, list[str]()
         if goal.age and not main.days:
             raise PozzolanError(f"{book.sheet.name} gives no age for {main.target.name!r}. Leave --age out.")
         latest = max(goal.age, default=main.days)

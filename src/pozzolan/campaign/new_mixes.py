@@ -91,7 +91,7 @@ class NewMixes:
     def varied(self, X: np.ndarray, count: int) -> list[int]:
         """The first `count` rows that are not nearly the same as one before them."""
         places = self._places(X)
-        kept, is_free = [], np.ones(len(X), dtype=bool)
+        kept, is_free = list[int](), np.ones(len(X), dtype=bool)
         while is_free.any() and len(kept) < count:
             kept.append(int(is_free.argmax()))
             is_free &= abs(places - places[kept[-1]]).max(axis=1) >= APART / 2

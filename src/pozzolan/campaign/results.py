@@ -43,8 +43,8 @@ class Property:
         for name in names:
             meaning, y = sheet.meanings[name], sheet.numbers(name, WAITING)
             y = convert(y, meaning.unit, main.unit) if convertible(meaning.unit, main.unit) else y
-            days = meaning.age or (np.nan if ages is None else ages)
-            parts.append(pd.DataFrame({"row": np.arange(len(y)), "mix": mixes, "days": days, "y": y}))
+            when = meaning.age or (np.nan if ages is None else ages)
+            parts.append(pd.DataFrame({"row": np.arange(len(y)), "mix": mixes, "days": when, "y": y}))
         tests = pd.concat(parts).dropna(subset="y")
         if main.is_strength:
             tests = tests[(tests["y"] > 0) | ((tests["y"] == 0) & (tests["days"] < SET_BY))]

@@ -17,6 +17,7 @@ from pozzolan.models.features import Features
 SHORTLIST = 200  # options that are drawn jointly, which takes time by the cube of their number
 MOST_WAITING = 60
 REFINEMENTS, PARENTS = 2, 30  # these four sizes trade thoroughness for time
+LUCKY = 0.5
 WORTH_A_TRY = 0.25  # the chance of meeting the requirements, by general knowledge, for a first round
 
 
@@ -86,7 +87,7 @@ def next_round(aims: Aims) -> Round:
         bar=gains[:, count:].max(axis=1, initial=0),
         for_goal=for_goal,
         is_far=judge.is_far,
-        notes=(*(maker.notes if maker else ()), *forecasts.notes),
+        notes=(*_doubts(forecasts, best), *(maker.notes if maker else ()), *forecasts.notes),
     )
 
 
@@ -101,6 +102,17 @@ def _shortlist(judge: Judge, options: Mixes, maker: NewMixes | None, is_met: boo
         options = options.take(np.lexsort((~judge.could_gain(options), -merits)))
     rows = maker.varied(options.X, SHORTLIST) if maker else range(min(SHORTLIST, len(options.X)))
     return judge, options.take(list(rows))
+
+
+def _doubts(forecasts: Forecasts, best: Best | None) -> list[str]:
+    """The best mix may have passed by luck, and would then set too high a bar for every later round."""
+    aims = forecasts.aims
+    if not best or (chance := aims.meets(forecasts.each(Mixes.new(aims.book.X[[best.mix]]))).mean()) >= LUCKY:
+        return []
+    return [
+        f"The best mix, in {aims.book.place(best.mix)}, may have been lucky: its chance of meeting the "
+        f"requirements again is about {chance:.0%}. Cast it again, in a new row. Its results are averaged."
+    ]
 
 
 def _is_first(aims: Aims) -> bool:
