@@ -52,7 +52,7 @@ def test_a_large_table_is_learned_from_a_subset_of_whole_mixes():
 
 def test_a_few_mixes_with_very_many_rows_are_all_kept():
     data = concretes(15, (28,) * 400)
-    assert len(set(fit(data, views=1, rows=400).learner.labels)) == 15
+    assert len(np.unique(fit(data, views=1, rows=400).learner.X, axis=0)) == 15
 
 
 def test_many_distinct_ages_share_a_few_knots():
