@@ -181,3 +181,8 @@ def test_a_best_mix_that_passed_by_luck_is_doubted():
     tested.loc[(tested[MASSES] @ CARBON).where(tested[FC].between(30, 37)).idxmin(), FC] = 40
     tested = tested[tested[FC] <= 40]
     assert any("lucky" in note for note in suggest(tested, pool(20), **LEAN).notes)
+
+
+def test_new_mixes_carry_on_the_numbers_of_the_mixes_and_rounds():
+    rows = suggest(sheet(3).assign(Mix=[10, 11, 12], Round=1), count=2).rows
+    assert rows[["Mix", "Round"]].to_csv(index=False).split() == ["Mix,Round", "13,2", "14,2"]

@@ -39,7 +39,9 @@ def own_rows(found: Round) -> pd.DataFrame:
         rows[name] = np.nan_to_num(only_numbers(sheet.cells[name]).max()) + 1
     if (days := found.aims.outcomes[0].days) and book.age_column:
         rows[book.age_column] = convert(days, "days", sheet.meanings[book.age_column].unit or "days")
-    return rows.reindex(columns=headers).infer_objects()
+    rows = rows.reindex(columns=headers).infer_objects()
+    labels = (name for name in headers if name in sheet.having(Role.IDENTIFIER) or ROUND.match(name))
+    return rows.assign(**{name: rows[name].convert_dtypes() for name in labels})  # mix 12, not 12.0
 
 
 def forecasts(found: Round) -> pd.DataFrame:
