@@ -76,3 +76,13 @@ def test_without_the_shap_package_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "shap", None)
     with pytest.raises(pozzolan.PozzolanError, match="pip install shap"):
         pozzolan.shap_values(fitted(concretes(10), "linear"))
+
+
+def test_values_add_up_with_a_material_that_training_had_no_column_for():
+    model = fitted(concretes(20, (28,)), "gaussian_process")
+    mixes = concretes(2, (28,), seed=1).to_frame().assign(**{"Fly ash (kg/m3)": [0, 140]})
+    table = explain_table(model, from_frame(mixes), Listener()).table
+    assert np.allclose(table.filter(like="SHAP").sum(axis=1), table["prediction"], 0, 0.02)
+    assert abs(table["SHAP base"].diff()[1]) > 1
+    values = pozzolan.shap_values(model, mixes)
+    assert values.base_values + values.values.sum(axis=1) == pytest.approx(model.predict(mixes)["prediction"])

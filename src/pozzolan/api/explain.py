@@ -10,7 +10,6 @@ import pandas as pd
 from pozzolan.api.predict import predict_table
 from pozzolan.data.dataset import decode
 from pozzolan.data.matching.conform import conform
-from pozzolan.data.matching.gathering import lengthen
 from pozzolan.data.reading import Table, from_frame
 from pozzolan.data.schema import Schema
 from pozzolan.errors import PozzolanError
@@ -46,6 +45,9 @@ def explain_table(model: Model, table: Table, listener: Listener) -> Explained:
         for i, answer in enumerate(predicted["prediction"][start : start + ROWS_AT_ONCE]):
             each = by_label[answer if classes else None]
             rows.append(each.replace(X=each.X[[i]], values=each.values[[i]]))
+    if not classes:
+        bases = _bases(model, table, np.vstack([each.values for each in rows]))
+        rows = [each.replace(base=base) for each, base in zip(rows, bases, strict=True)]
     terms = np.array([np.append(each.base, each.values) for each in rows])
     values = pd.DataFrame(
         rounded_terms(terms, decimals_for(model.data)),
@@ -65,11 +67,14 @@ def shap_values(model: Model, mixes: pd.DataFrame | None = None) -> "shap.Explan
     except ImportError:
         raise PozzolanError("This needs the shap package: pip install shap") from None
     schema = model.schema
-    X = model.data.X if mixes is None else _inputs(model, from_frame(mixes))
+    table = None if mixes is None else from_frame(mixes)
+    X = _inputs(model, table) if table else model.data.X
     outputs = _each_output(model, X).values()
     values = np.stack([each.values for each in outputs], axis=-1)
     bases = np.tile([each.base for each in outputs], (len(X), 1))
     classes = list(schema.target.classes or ())
+    if table and not classes:
+        bases = _bases(model, table, values[..., 0])[:, None]
     return shap.Explanation(
         values if classes else values[..., 0],
         bases if classes else bases[:, 0],
@@ -81,7 +86,16 @@ def shap_values(model: Model, mixes: pd.DataFrame | None = None) -> "shap.Explan
 
 
 def _inputs(model: Model, table: Table) -> np.ndarray:
-    return conform(lengthen(table, model.schema), model.schema, model.precedent)[0]
+    return conform(model.lengthen(table), model.schema, model.precedent)[0]
+
+
+def _bases(model: Model, table: Table, values: np.ndarray) -> np.ndarray:
+    """What each row's SHAP values leave of its prediction.
+
+    That is the average prediction, and the effect of all that is no input: the row's source, its season,
+    an early result, or a material that training had no column for.
+    """
+    return model.predict(table)["prediction"].to_numpy() - values.sum(axis=1)
 
 
 def _each_output(model: Model, X: np.ndarray) -> dict[str | None, Explanation]:
