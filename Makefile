@@ -27,6 +27,8 @@ bench: install
 	.venv/bin/python -m benchmarks.rivals
 	.venv/bin/python -m benchmarks.study src/pozzolan/data/bundled/hpc.csv
 	.venv/bin/python -m benchmarks.scaling
+	.venv/bin/python -m benchmarks.campaigns speed
+	.venv/bin/python -m benchmarks.monitoring speed
 
 requirements:
 	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
