@@ -9,9 +9,11 @@ all: install
 install: .venv/installed
 
 # The list is complete, and --no-deps keeps out torch, which SDV asks for but does not need here.
+# pip does not compile an editable package, which would slow every command where Python may not save bytecode.
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --no-deps --requirement requirements.txt --editable .
+	.venv/bin/python -m compileall -q src
 	touch $@
 
 test: install
