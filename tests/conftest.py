@@ -8,6 +8,14 @@ settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=
 settings.load_profile("seeded")
 
 
+SLOWEST = ("team", "end_to_end", "faults", "app")
+
+
+def pytest_collection_modifyitems(items):
+    """Starts the slow tests first, so that no process is left running one alone at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in SLOWEST)
+
+
 @pytest.fixture(scope="session")
 def mirror():
     """The folder of other people's tables, which the project may read but not ship."""

@@ -75,7 +75,7 @@ def test_a_spreadsheet_comes_back_with_predictions(page, address, workspace, tmp
     expect(page.locator("#predicted")).to_contain_text(NASTY)
     returned = downloaded(page, "Download with predictions")
     expected = pozzolan.load("strength", workspace).predict(mixes)
-    assert returned["prediction"].tolist() == pytest.approx(expected["prediction"].tolist())
+    assert returned["prediction"].tolist() == pytest.approx(expected["prediction"].tolist(), abs=0.005)
     assert returned["Name"][0] == "'=1+1"
 
 

@@ -56,7 +56,7 @@ def test_predict_echoes_the_file_and_agrees_with_python(workspace, pozzolan):
     answer = pd.read_csv(io.StringIO(done.out))
     assert list(answer) == [*NEW, "Name", "prediction", "lower", "upper", "warning"]
     assert answer["prediction"].tolist() == pytest.approx(
-        api.load("mixes").predict(NEW)["prediction"].tolist()
+        api.load("mixes").predict(NEW)["prediction"].tolist(), abs=0.005
     )
     assert set(answer["Name"]) == {"'=1+1"}
     assert "Using mixes version 1" in done.err

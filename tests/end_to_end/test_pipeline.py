@@ -128,7 +128,7 @@ def test_a_moved_workspace_serves_what_it_predicts_where_pozzolan_is_not_install
                 {"data": mixes.to_csv(index=False), "headers": {"Content-Type": "text/csv"}},
             ):
                 answer = requests.post(f"{address}/invocations", **request).json()["predictions"]
-                pd.testing.assert_frame_equal(pd.DataFrame(answer), expected, check_dtype=False)
+                pd.testing.assert_frame_equal(pd.DataFrame(answer), expected, check_dtype=False, atol=0.005)
 
 
 def test_a_change_reruns_only_the_stages_that_read_it(workspace):

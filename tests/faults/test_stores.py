@@ -164,6 +164,7 @@ def test_what_a_newer_release_stored_is_refused(folder):
     workspace.client.set_model_version_tag("m", "1", FORMAT_TAG, "99")
     with pytest.raises(PozzolanError, match=r"version 1 .* newer Pozzolan"):
         answers("m", folder)
+    workspace.client.delete_model_version_tag("m", "1", FORMAT_TAG)
     storage = workspace.open_studies()
     storage.set_study_user_attr(storage.get_all_studies()[0]._study_id, "format_version", 99)
     with pytest.raises(PozzolanError, match=r"study .* newer Pozzolan"):

@@ -19,8 +19,9 @@ def model():
 
 
 def test_columns_are_found_by_name(model):
-    shuffled = MIXES[MIXES.columns[::-1]].rename(columns=str.upper).astype(int)
-    assert model.predict(shuffled).equals(model.predict(MIXES))
+    mixes = MIXES.drop(columns="Strength (MPa)")
+    shuffled = mixes[mixes.columns[::-1]].rename(columns=str.upper).astype(int)
+    assert model.predict(shuffled).equals(model.predict(mixes))
 
 
 def test_answers_keep_the_frames_index(model):
@@ -70,7 +71,7 @@ def test_under_other_libraries_a_model_loads_only_if_it_still_gives_its_answers(
 
 def test_a_newer_format_is_refused(model, tmp_path):
     save_model(model, tmp_path)
-    edit_manifest(tmp_path, format_version=2)
+    edit_manifest(tmp_path, format_version=99)
     with pytest.raises(PozzolanError, match="newer Pozzolan"):
         load_model(tmp_path)
 
@@ -114,13 +115,16 @@ def test_a_wide_row_is_answered_at_every_age_tested_yet_or_not(model):
     wide = long.head(1).drop(columns=["Age (days)", "Strength (MPa)"]).set_axis(["a"])
     answers = model.predict(wide.assign(fc_7d=20, fc_28d=None))
     assert answers.index.tolist() == ["a", "a"] and answers["Age (days)"].tolist() == [7, 28]
-    assert answers["prediction"].tolist() == model.predict(long)["prediction"].tolist()
+    early = model.predict(long.assign(**{"Strength (MPa)": [20, None]}))
+    assert answers["prediction"].tolist() == early["prediction"].tolist()
+    assert early["prediction"][1] < model.predict(long)["prediction"][1] - 5  # 20 MPa is a weak start
 
 
 def test_numbered_pairs_of_age_and_result_are_answered_each(model):
     mix = MIXES.head(1).drop(columns=["Age (days)", "Strength (MPa)"])
     pairs = mix.assign(**{"Age 1": 7, "Strength 1": 20, "Age 2": 28, "Strength 2": None})
-    assert model.predict(pairs)["prediction"].tolist() == model.predict(MIXES.head(2))["prediction"].tolist()
+    long = MIXES.head(2).assign(**{"Strength (MPa)": [20, None]})
+    assert model.predict(pairs)["prediction"].tolist() == model.predict(long)["prediction"].tolist()
 
 
 def test_a_match_is_named_by_the_user_and_shown_once(model, caplog):

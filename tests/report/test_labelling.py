@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from matplotlib.text import Text
 
@@ -17,7 +19,7 @@ def test_labels_replace_headers_everywhere_and_leave_the_data_alone(evidence):
         texts += [each.caption, "" if each.table is None else each.table.to_csv()]
         texts += [text.get_text() for text in each.figure.findobj(Text)] if each.figure else []
     whole = " ".join(texts)
-    assert not [header for header in ("Cement", "Slag", "Age", "Strength") if header in whole]
+    assert not re.findall(".{0,30}(?:Cement|Slag|Age|Strength).{0,30}", whole)
     assert "Portland (kg/m³)" in whole and "Curing time (days) 7" in whole and "(days) (days)" not in whole
     assert known.data.digest == evidence("leaky").data.digest
     assert known.with_labels("'Slag (kg/m3)' is negative.") == "'GGBS' is negative."

@@ -46,7 +46,9 @@ def test_the_files_replace_only_an_earlier_reports_and_are_logged(page, trained)
     assert pd.read_csv(files / "statistics.csv")["Column"][5].startswith("'=<img")
     run = Registry(workspace).find("grade").run_id
     logged = workspace.client.list_artifacts(run, "report/version-1/report_files")
-    assert {each.path.split("/")[-1] for each in logged} == {path.name for path in files.iterdir()}
+    assert {each.path.split("/")[-1] for each in logged} == {path.name for path in files.iterdir()} - {
+        "annotated.jpg"
+    }
 
 
 def test_the_report_opens_in_word_and_compiles_with_its_figures_and_markup_stays_text(page, tmp_path):

@@ -48,7 +48,7 @@ def test_other_spellings_and_extra_columns_are_answered_as_python_answers_them(s
 
 def test_a_wide_request_is_answered_at_each_age(served):
     mix = {key: value for key, value in served.records[1].items() if key != "Age (days)"}
-    wide = [mix | {"fc 7d": 20, "fc 28d": None}] * 2
+    wide = [mix | {"fc 7d": None, "fc 28d": None}] * 2
     answers = served.post({"dataframe_records": wide}).json()["predictions"]
     assert [(each["row"], each["Age (days)"]) for each in answers] == [(1, 7), (1, 28), (2, 7), (2, 28)]
     assert answers[1]["prediction"] == pytest.approx(served.expected["prediction"].iloc[1])

@@ -24,7 +24,7 @@ def about_model(model: Model, selection: Selection) -> Iterator[str]:
         yield "The learners also saw ratios of the ingredients."
     is_engineered = wrappings[0].features.engineered
     if is_engineered and model.schema.age is not None:
-        yield "Age entered as its logarithm."
+        yield "The age entered as its logarithm."
     if (scale := wrappings[0].scale) and scale.root:
         yield "The square root of the target was fitted, and predictions were squared."
     if any(each.trend for each in wrappings):

@@ -53,6 +53,12 @@ def known_after_casting(sheet: Sheet, y: np.ndarray, names: Iterable[str]) -> di
     return found
 
 
+def _names_only_materials(header: str) -> bool:
+    """Whether the header is two materials and nothing else, as the ratio "CA/FA" is."""
+    named = [concept for concept in concepts(split_unit(header)[0]) if concept != "ratio"]
+    return len(named) == 2 and all(re.split("[.|]", concept)[0] in MATERIALS for concept in named)
+
+
 class _Evidence:
     """A table's recipes and results, against which each doubtful column is weighed."""
 
@@ -69,6 +75,8 @@ class _Evidence:
             return AMONG_RESULTS
         if self._shares_name_with_target(name):
             return AMONG_RESULTS
+        if meaning.has("ratio") and _names_only_materials(name):
+            return None
         if not has_recipe(self.sheet):
             # Only its place, or being the target in another unit, tells a result from an input here.
             if len(self.sheet.meanings) <= 3 or looks_chosen(values, self.recipes):
@@ -107,7 +115,8 @@ class _Evidence:
     def is_misread_result(self, name: str) -> bool:
         """Whether initials that suggest an ingredient head measurements among the results, as "VF" may."""
         meaning, values = self.sheet.meanings[name], numbers_in(self.sheet, name)
-        if not (meaning.role in INGREDIENTS or meaning.options) or len(name) > 3:
+        is_plain = meaning.role == Role.ADMIXTURE  # "SP" is no result, and is often added as a last column
+        if is_plain or not (meaning.role in INGREDIENTS or meaning.options) or len(name) > 3:
             return False
         is_measured = self._is_among_results(name) and not looks_chosen(values, np.arange(len(values)))
         return is_measured and not (values == 0).any()
