@@ -17,7 +17,7 @@ install: .venv/installed
 	touch $@
 
 test: install
-	.venv/bin/pytest --numprocesses 2 --dist loadscope --no-loadscope-reorder
+	OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadscope --no-loadscope-reorder
 
 lint: install
 	.venv/bin/ruff check
