@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import f as f_distribution
+from scipy.special import fdtri  # scipy.stats would add a third to the time of `inspect`
 
 from pozzolan.data.columns.derived import find_formula
 from pozzolan.data.columns.meaning import MATERIALS, read_header
@@ -80,7 +80,7 @@ def is_studied(values: np.ndarray, mixes: np.ndarray, tests: np.ndarray, y: np.n
     rest = y - pd.Series(y).groupby(tests).transform("mean")
     effect = rest.groupby(levels).transform("mean")
     explained, left = (effect**2).sum() / (count - 1), ((rest - effect) ** 2).sum() / freedom
-    return bool(explained > f_distribution.isf(BY_CHANCE, count - 1, freedom) * left)
+    return bool(explained > fdtri(count - 1, freedom, 1 - BY_CHANCE) * left)
 
 
 def describes_a_material(column: Column) -> bool:
