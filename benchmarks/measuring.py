@@ -30,7 +30,7 @@ class Cost:
         return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
 
 
-def run(words, folder):
+def run(words, folder, exits=(0,)):
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as notes:
         started, peak = time.perf_counter(), 0
         process = psutil.Popen(
@@ -45,7 +45,7 @@ def run(words, folder):
         seconds = time.perf_counter() - started
         output.seek(0)
         notes.seek(0)
-        if process.returncode:
+        if process.returncode not in exits:
             raise subprocess.SubprocessError(f"{words} failed:\n{notes.read()[-3000:]}")
         return Cost(seconds, peak / 2**20, output.read())
 

@@ -91,7 +91,8 @@ def speed():
         run(["pozzolan", "train", "plant.csv", "--trials", 1], folder)
         for results in (1000, 10_000, 100_000):
             plant.log(results, start=1000).to_csv(Path(folder, "log.csv"), index=False)
-            print(f"{results:,} batches: {run(['pozzolan', 'monitor', 'plant', 'log.csv'], folder)}")
+            cost = run(["pozzolan", "monitor", "plant", "log.csv"], folder, exits=(0, 3))  # 3 is an alarm
+            print(f"{results:,} batches: {cost}. {cost.output.splitlines()[0]}")
 
 
 if __name__ == "__main__":
