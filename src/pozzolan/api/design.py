@@ -62,7 +62,7 @@ def design(
     request.check_use(k_values, moisture or absorption)
     recorder = NoteRecorder()
     whole = load(model, workspace, recorder) if isinstance(model, str) else model
-    loaded = _of_strength(whole)
+    loaded = of_strength(whole)
     source = recorder.notes[0].removeprefix("Using ").split(". ")[0].rstrip(".") if recorder.notes else ""
     constants = given_materials(
         loaded.schema, materials, price=prices, k_value=k_values, moisture=moisture, absorption=absorption
@@ -98,7 +98,7 @@ class NoteRecorder(Listener):
         self.notes.append(text)
 
 
-def _of_strength(model: Model) -> Model:
+def of_strength(model: Model) -> Model:
     """Of a model's targets, the one that `strength` is asked of: its first strength, or its first number."""
     return min(model.properties, key=lambda each: (not each.schema.target.is_strength, not each.intervals))
 

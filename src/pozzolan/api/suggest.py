@@ -76,12 +76,7 @@ def suggest(
         raise PozzolanError("A round is either to learn, or to minimize or maximize something.")
     if _is_same_file(tested, candidates):
         candidates, goal = None, goal.replace(untested="candidates")
-    table = _read(tested, "the sheet", spec, next(iter(targets), None))
-    listed = None if candidates is None else _read(candidates, "the candidates", spec.replace(sheet=None))
-    if listed and not len(listed.values.index):
-        raise PozzolanError(f"There are no rows in {listed.name}.")
-    if listed and table.values.columns.empty:
-        table = from_frame(pd.DataFrame(columns=[*dict.fromkeys([*listed.values, *targets])], dtype=float))
+    table, listed = read_sheets(tested, candidates, spec, targets)
     book = Logbook.read(table, listed, spec, targets, goal)
     if not (learn or goal.objective):
         goal = goal.replace(maximize=MAIN)
@@ -103,6 +98,19 @@ def suggest(
         mixes.index = pd.Index([labels[row] for row in book.rows[found.mixes.numbers]])
     few = [f"Only {len(mixes)} distinct mixes are left to propose."] * (len(mixes) < goal.count)
     return Suggestion(mixes, *tables.outlook(found), (*few, *book.notes, *aims.notes, *found.notes), found)
+
+
+def read_sheets(
+    tested: Data, candidates: Data | None, spec: DataSpec, targets: Sequence[str] = ()
+) -> tuple[Table, Table | None]:
+    """The laboratory's sheet, which may have no rows yet, and the list of candidates."""
+    table = _read(tested, "the sheet", spec, next(iter(targets), None))
+    listed = None if candidates is None else _read(candidates, "the candidates", spec.replace(sheet=None))
+    if listed and not len(listed.values.index):
+        raise PozzolanError(f"There are no rows in {listed.name}.")
+    if listed and table.values.columns.empty:
+        table = from_frame(pd.DataFrame(columns=[*dict.fromkeys([*listed.values, *targets])], dtype=float))
+    return table, listed
 
 
 def _read(data: Data, name: str, spec: DataSpec, target: str | None = None) -> Table:

@@ -138,7 +138,7 @@ class Logbook:
             tested = replace(
                 self.sheet, cells=self.sheet.cells.iloc[prop.tests["row"]], target=prop.target.name
             )
-            findings, kept = audit(self.dataset(prop), tested, spec.keep_impossible, np.empty(0))
+            findings, kept = audit(self.dataset(prop), tested, spec, np.empty(0))
             for finding in (each for each in findings if each.kind == "mixed_units"):
                 raise PozzolanError(f"{finding} Correct the cell, or give the --unit.")
             notes += [str(finding) for finding in findings if finding.excluded]

@@ -8,6 +8,10 @@ from pozzolan.data.schema import CylinderFactors, DateOrder, Role, Shape
 from pozzolan.record import Record
 
 DecimalMark = Literal[".", ","]
+# The kinds of the audit's findings that concern some rows, and keep them by default.
+Flagged = Literal[
+    "conflict", "duplicate", "falls_with_age", "missing", "mixed_units", "outlier", "stray", "volume", "zero"
+]
 
 
 class Filter(Record):
@@ -24,6 +28,7 @@ class DataSpec(Record):
 
     `borrow` are other tables, which train and never test. The decisions are about `files` alone.
     `formulas` are columns that hold a formula's prediction of the first target.
+    `leave_out` are kinds of the audit's findings, such as "duplicate", whose rows are not to be used.
     """
 
     files: tuple[str, ...]
@@ -50,6 +55,7 @@ class DataSpec(Record):
     to_cylinder: bool = False
     cylinder_factors: CylinderFactors = CylinderFactors()
     keep_impossible: bool = False
+    leave_out: tuple[Flagged, ...] = ()
 
     @property
     def targets(self) -> tuple[str, ...]:

@@ -8,13 +8,13 @@ from pozzolan.data.schema import Target
 from pozzolan.explain.age_curve import AgeCurve
 from pozzolan.figures.charts import scale_x
 from pozzolan.figures.labels import output_label, shorten
-from pozzolan.figures.style import BLUE, INK, PALE, new_figure, series, styled
+from pozzolan.figures.style import BLUE, INK, PALE, WIDTH, new_figure, series, styled
 
 
 @styled()
-def age_curve(curve: AgeCurve) -> Figure:
+def age_curve(curve: AgeCurve, width: float = WIDTH) -> Figure:
     """Draws one mix's prediction over age, with its interval."""
-    figure = new_figure(3.2)
+    figure = new_figure(3.2, width)
     axes = figure.subplots()
     draw_over_age(axes, curve, mark=True)
     axes.set_ylabel(curve_label(curve.target))

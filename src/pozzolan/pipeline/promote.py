@@ -14,6 +14,10 @@ from pozzolan.tracking.registry import MODEL, RESULTS, Registry, Stage, Version
 from pozzolan.tracking.workspace import Workspace
 
 
+class GatesFailed(PozzolanError):
+    """A version fails a gate on accuracy, which can be passed by force."""
+
+
 def promote(
     workspace: Workspace,
     name: str,
@@ -46,7 +50,7 @@ def promote(
         if failures and not force:
             by_hand = f"To promote it all the same, run `pozzolan promote {version.name}/{version.number}`."
             advice = by_hand if automatic else "--force overrides this."
-            raise PozzolanError(f"{version} is not promoted: {'; and '.join(failures)}. {advice}")
+            raise GatesFailed(f"{version} is not promoted: {'; and '.join(failures)}. {advice}")
         moved = move(registry, version, stage, {"forced_past": "; ".join(failures)} if failures else {})
         if moved.stage != stage:
             raise PozzolanError(f"{moved} is not promoted: someone promoted another at the same moment.")

@@ -20,7 +20,8 @@ from pozzolan.pipeline.results import WINNER, Results
 from pozzolan.report.evidence import Evidence
 from pozzolan.report.labelling import labelled
 from pozzolan.report.page import FILES, PAGE, write_report
-from pozzolan.tracking.registry import MODEL, RESULTS, Registry
+from pozzolan.report.summary import summary
+from pozzolan.tracking.registry import MODEL, RESULTS, Registry, Version
 from pozzolan.tracking.runs import Run
 from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.workspace import Workspace
@@ -48,22 +49,40 @@ def report(
     if folder.is_file():
         raise PozzolanError(f"The report needs a folder, and {folder} is a file.")
     check_output(folder / PAGE, force)
-    with (
-        closing(LocalWorkers(JOBS)) as workers,
-        registry.files(version) as files,
-        scratch() as draft,
-    ):
-        title = f"{version.name}, version {version.number}"
-        results, models = Results(files / RESULTS), load_model(files / MODEL).properties
-        labels = results.provenance.recipe.report.labels if labels is None else labels
-        evidence = [
-            labelled(gather(title, each, model, workers), labels)
-            for each, model in zip(results.properties, models, strict=True)
-        ]
+    with closing(LocalWorkers(JOBS)) as workers, registry.files(version) as files, scratch() as draft:
+        evidence = _evidence(version, files, workers, labels)
         write_report(evidence, draft, partial(listener.progress, "Drawing the report"), _in(workers))
         write_folder(draft, folder, stale=f"{FILES}/**/*", force=force)
-        Run.open(workspace, version.run_id).log_files(draft, f"report/version-{version.number}")
+        Run.open(workspace, version.run_id).log_files(draft, _logged_under(version))
     return folder / PAGE
+
+
+def opening(version: Version, workspace: Workspace) -> dict[str, list[str]]:
+    """The questions and answers that the version's report opens with."""
+    with closing(LocalWorkers(JOBS)) as workers, Registry(workspace).files(version) as files:
+        return summary(_evidence(version, files, workers))
+
+
+def fetch_report(version: Version, workspace: Workspace, folder: Path) -> Path | None:
+    """Copies the report that was last logged for the version, if any, and gives the path of its page."""
+    run, under = Run.open(workspace, version.run_id), _logged_under(version)
+    return run.fetch_files(under, folder) / PAGE if run.client.list_artifacts(run.id, under) else None
+
+
+def _logged_under(version: Version) -> str:
+    return f"report/version-{version.number}"
+
+
+def _evidence(
+    version: Version, files: Path, workers: Workers, labels: Mapping[str, str] | None = None
+) -> list[Evidence]:
+    title = f"{version.name}, version {version.number}"
+    results, models = Results(files / RESULTS), load_model(files / MODEL).properties
+    labels = results.provenance.recipe.report.labels if labels is None else labels
+    return [
+        labelled(gather(title, each, model, workers), labels)
+        for each, model in zip(results.properties, models, strict=True)
+    ]
 
 
 def _in(workers: Workers) -> Callable[..., Future]:

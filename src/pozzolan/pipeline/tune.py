@@ -37,9 +37,8 @@ def tune_stage(job: Job) -> None:
             log.log_trial(trial)
             tracking.append(time.thread_time() - before)
             done = sum(len(study.trials) for study in studies) / sum(study.limit for study in studies)
-            job.listener.progress(
-                "Tuning", max(done, (time.perf_counter() - started) / (search.seconds or float("inf")))
-            )
+            spent = (time.perf_counter() - started) / (search.seconds or float("inf"))
+            job.listener.progress("Tuning", min(max(done, spent), 1))
 
         job.listener.progress("Tuning", 0)
         tuning = tune(problem, search, studies, job.workers, recipe.synthesis.rows, on_trial)

@@ -30,7 +30,7 @@ from pozzolan.report import (
 )
 from pozzolan.report.evidence import Evidence
 from pozzolan.report.methods import methods
-from pozzolan.report.summary import answers
+from pozzolan.report.summary import about, summary
 
 PAGE = "report.html"
 FILES = "report_files"
@@ -58,12 +58,9 @@ def write_report(
     sections: dict[str, list[Item]] = {}
     saving = []
 
-    def about(evidence: Evidence, text: str) -> str:
-        return f"{header_of(evidence.schema.target)}: {text}" if len(targets) > 1 else text
-
     for (number, evidence), (title, parts) in product(enumerate(targets, 1), SECTIONS.items()):
         progress(len(sections) / (len(targets) * len(SECTIONS)))
-        items = sections[about(evidence, title)] = []
+        items = sections[about(evidence, title, targets)] = []
         for each in (exhibit for part in parts for exhibit in part.exhibits(evidence)):
             name = each.name if number == 1 else f"target{number}_{each.name}"
             if each.figure:
@@ -73,8 +70,8 @@ def write_report(
             items.append(
                 Item(name, each.title, each.caption, files / name if each.figure else None, each.table)
             )
-    summary = {about(each, asked): told for each in targets for asked, told in answers(each).items()}
-    paragraphs = summary | {"Methods": [about(each, methods(each)) for each in targets]}
+    answers = summary(targets)
+    paragraphs = answers | {"Methods": [about(each, methods(each), targets) for each in targets]}
     document, page = Document(targets[0].title, paragraphs, sections), folder / PAGE
     page.with_suffix(".xlsx").write_bytes(document_workbook(document))
     page.with_suffix(".tex").write_text(document_latex(document, folder), encoding="utf-8")
@@ -87,7 +84,7 @@ def write_report(
     html = environment.get_template("page.html").render(
         evidence=targets[0],
         sizes={header_of(each.schema.target): len(each.data) for each in targets},
-        answers=summary,
+        answers=answers,
         document=document,
         folder=FILES,
         as_printed=as_printed,

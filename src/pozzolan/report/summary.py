@@ -1,6 +1,6 @@
 """What an engineer needs to know first, in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from pozzolan.data.schema import Column
 from pozzolan.evaluation.gates import fails_against_baseline
 from pozzolan.evaluation.sentences import about_leak, about_repeats, about_support
-from pozzolan.figures.labels import amount, before_numbers, names_of, number, unit_of
+from pozzolan.figures.labels import amount, before_numbers, header_of, names_of, number, unit_of
 from pozzolan.report.data import fate
 from pozzolan.report.evidence import Evidence
 from pozzolan.report.leaderboard import about_refitted_winner
@@ -22,6 +22,16 @@ FAULTS = {
     "dips_with_age": "growing older at some point lowers the prediction",
     "rises_with_water": "5% more water alone raises the prediction",
 }
+
+
+def summary(targets: Sequence[Evidence]) -> dict[str, list[str]]:
+    """The questions and their answers, for each of a version's targets."""
+    return {about(each, asked, targets): told for each in targets for asked, told in answers(each).items()}
+
+
+def about(evidence: Evidence, text: str, targets: Sequence[Evidence]) -> str:
+    """The text, after the name of its target if there are several."""
+    return f"{header_of(evidence.schema.target)}: {text}" if len(targets) > 1 else text
 
 
 def answers(evidence: Evidence) -> dict[str, list[str]]:

@@ -116,7 +116,7 @@ def _compile_target(tables: Sequence[Table], spec: DataSpec) -> Compiled:
     mixes = find_mixes(schema, X, labels if mix_column else None, y=y, trust_labels=bool(spec.mix))
     data = Dataset(schema, X, y, mixes, sheet.labels(source), origins, dating.dates(sheet, schema, X))
 
-    findings, kept = audit(data, sheet, spec.keep_impossible, zero_rows)
+    findings, kept = audit(data, sheet, spec, zero_rows)
     if spec.threshold is not None:
         data = _classify(data, spec.threshold)
     inspection = Inspection(

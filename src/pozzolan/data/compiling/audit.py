@@ -1,4 +1,4 @@
-"""What a careful reader would query in a table. Only impossible rows are kept out of training."""
+"""What a careful reader would query in a table. By default, only impossible rows are left out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -17,6 +17,8 @@ from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.mixes.clusters import number_rows
 from pozzolan.data.schema import AGGREGATES, BINDERS, CONDITIONS, INGREDIENTS, NEVER_NEGATIVE, Role
+from pozzolan.data.spec import DataSpec
+from pozzolan.errors import PozzolanError
 from pozzolan.wording import quoted
 
 SEVERAL_TIMES = 3
@@ -41,7 +43,7 @@ class Flag:
 
 
 def audit(
-    data: Dataset, sheet: Sheet, keep_impossible: bool, untested: np.ndarray
+    data: Dataset, sheet: Sheet, spec: DataSpec, untested: np.ndarray
 ) -> tuple[list[Finding], np.ndarray]:
     """The findings, and which rows to train on. The sheet has the data's rows, with all of their columns.
 
@@ -51,8 +53,8 @@ def audit(
     if not data.schema.target.classes:
         flags += [*_results(data), *_ageing(data, _other_ages(sheet))]
     findings, kept, unlisted = [], np.ones(len(data), dtype=bool), ~pd.Index(data.origins).isin(untested)
-    for flag in sorted(flags, key=lambda flag: not flag.impossible):
-        excluded = flag.impossible and not keep_impossible
+    for flag in sorted(flags, key=lambda flag: (not flag.impossible, flag.kind not in spec.leave_out)):
+        excluded = (flag.impossible and not spec.keep_impossible) or flag.kind in spec.leave_out
         # A line of the file that has a result left out is listed for that alone.
         rows = None if flag.rows is None else flag.rows & (kept if excluded else unlisted)
         if rows is None or rows.any():
@@ -60,6 +62,8 @@ def audit(
         if excluded and rows is not None:
             kept &= ~rows
             unlisted &= ~pd.Index(data.origins).isin(data.origins[rows])
+    if spec.leave_out and not kept.any():
+        raise PozzolanError(f"No row is left without those that are flagged as {quoted(spec.leave_out)}.")
     return findings, kept
 
 

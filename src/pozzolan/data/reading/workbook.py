@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
@@ -56,6 +57,17 @@ def read_workbook(content: bytes, name: str, sheet: str | None, target: str | No
     others = [other for other in grids if other != title and grids[other].cells.size]
     choice = f" Choose another with --sheet: it also has {quoted(others, 5)}." if others else ""
     return replace(grid, notes=(f"Read the sheet '{title}'.{choice}", *grid.notes))
+
+
+def sheet_titles(path: Path) -> list[str]:
+    """The worksheets of a file, hidden ones too. There are none if it is no workbook, or a damaged one."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+
+    try:
+        sheets = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes())).sheets_metadata
+    except CalamineError:
+        return []
+    return [about.name for about in sheets if about.typ == SheetTypeEnum.WorkSheet]
 
 
 def _named(sheet: str, titles: list[str], name: str) -> str:
