@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pozzolan.scoring.paired import holm, paired_tests
+from pozzolan.scoring.folds import HELD_OUT, Partition, Plan
+from pozzolan.scoring.paired import holm, overlap_of, paired_tests
 
 ROWS_PER_MIX = 4
 
@@ -42,6 +43,24 @@ def test_taking_rows_as_independent_would_not_keep_that_rate():
 
 def test_a_real_difference_is_found():
     assert share_of_findings(80, normal, [0.5, 1.5], runs=60) > 0.9
+
+
+def share_of_findings_when_refitted(mixes, corrected, runs=300):
+    """Two equally good learners, each the three nearest neighbours along its own input, in five folds."""
+    rng, folds, found = np.random.default_rng(0), np.arange(mixes) % 5, 0
+    plan = Plan(tuple(Partition(str(i), np.where(folds == i, HELD_OUT, 0)) for i in range(5)))
+    for _ in range(runs):
+        X = rng.normal(size=(2, mixes))
+        y = X.sum(axis=0) + rng.normal(size=mixes)
+        distances = np.where(folds[:, None] == folds, np.inf, abs(X[:, :, None] - X[:, None]))
+        predicted = dict(zip("ab", y[distances.argsort()[..., :3]].mean(axis=2), strict=True))
+        [test] = paired_tests(y, predicted, np.arange(mixes), [("a", "b")], corrected * overlap_of(plan))
+        found += test.is_clear
+    return found / runs
+
+
+def test_pooled_folds_need_the_correction_for_their_shared_training_rows():
+    assert share_of_findings_when_refitted(40, True) < 0.05 < share_of_findings_when_refitted(40, False)
 
 
 def test_holms_correction():

@@ -9,7 +9,7 @@ import pandas as pd
 from pozzolan.figures.labels import family_name
 from pozzolan.report.evidence import MODEL, Evidence, Exhibit
 from pozzolan.scoring.metrics import LABELS, loss, ratio_scores, score
-from pozzolan.scoring.paired import LEVEL, PairedTest, paired_tests
+from pozzolan.scoring.paired import LEVEL, PairedTest, overlap_of, paired_tests
 from pozzolan.wording import listed
 
 
@@ -22,10 +22,20 @@ def exhibits(evidence: Evidence) -> Iterator[Exhibit]:
 
 def about_tests(evidence: Evidence) -> str:
     what = "log loss" if evidence.schema.target.classes else "squared error"
+    pooled = " with Nadeau and Bengio's correction for shared training rows," * bool(
+        overlap_of(evidence.plan)
+    )
     return (
         f"two-sided paired t-tests of the {what}, summed within each of the held-out "
-        f"{evidence.splitting.units}, at {LEVEL:.0%} after Holm's correction"
+        f"{evidence.splitting.units},{pooled} at {LEVEL:.0%} after Holm's correction"
     )
+
+
+def _tests(
+    evidence: Evidence, predicted: dict[str, np.ndarray], pairs: list[tuple[str, str]]
+) -> list[PairedTest]:
+    held_out = evidence.evaluation.held_out
+    return paired_tests(held_out.measured, predicted, held_out.mixes, pairs, overlap_of(evidence.plan))
 
 
 def _families(evidence: Evidence) -> Exhibit:
@@ -33,12 +43,14 @@ def _families(evidence: Evidence) -> Exhibit:
     predicted = {family_name(name): each for name, each in evidence.by_family().test.items()}
     losses = {name: loss(held_out.measured, each) for name, each in predicted.items()}
     order = sorted(losses, key=losses.__getitem__)
-    tests = paired_tests(held_out.measured, predicted, held_out.mixes, list(combinations(order, 2)))
-    label = evidence.metric_label(metric)
+    tests = _tests(evidence, predicted, list(combinations(order, 2)))
+    label, findings = evidence.metric_label(metric), _findings(order[0], tests)
+    if (chosen := family_name(evidence.evaluation.winner)) != order[0]:
+        findings += " " + _findings(chosen, tests, f"{chosen}, which cross-validation chose,")
     return Exhibit(
         "paired_tests",
         "Paired tests between the families",
-        f"{order[0]} has the lowest test {LABELS[metric]}. {_findings(order[0], tests)} These are "
+        f"{order[0]} has the lowest test {LABELS[metric]}. {findings} These are "
         f"{about_tests(evidence)} for {len(tests)} pair{'s' * (len(tests) > 1)}. They compare the models as "
         f"fitted here, and other training rows could change a close order.{evidence.about_refits}",
         table=pd.DataFrame(
@@ -56,7 +68,7 @@ def _formulas(evidence: Evidence) -> Exhibit:
     formulas = {evidence.labels.get(name, name): each for name, each in evidence.formulas.items()}
     predicted = {name: each.predicted for name, each in formulas.items() if np.isfinite(each.predicted).any()}
     pairs = [(MODEL, name) for name in predicted]
-    tests = paired_tests(held_out.measured, predicted | {MODEL: held_out.predicted}, held_out.mixes, pairs)
+    tests = _tests(evidence, predicted | {MODEL: held_out.predicted}, pairs)
 
     def scores(name: str, values: np.ndarray, rows: np.ndarray) -> dict[str, object]:
         y, values = held_out.measured[rows], values[rows]
