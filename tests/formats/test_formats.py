@@ -15,7 +15,7 @@ from pozzolan.formats.latex import document_latex, escape, standalone
 from pozzolan.formats.word import document_word
 from tests.formats.programs import compiled, text_of, through_libreoffice
 
-TEXTS = ["=1+1", r"\input{x}", "50% & $3_a^2$ #1", "[2cm]", "*star", "<w:b/>", "{=A1}", "http://a.b"]
+TEXTS = ["=1+1", r"\input{x}", "50% & $3_a^2$ #1", "[2cm]", "*star", "<w:b/>", "{=A1}", "http://a.b", "--a"]
 TABLE = pd.DataFrame({"Mix": TEXTS, "=CO₂e (kg/m³)": np.linspace(-1.23456, 1234.56, len(TEXTS))})
 DOCUMENT = Document(
     "=Title\x07", {"Methods": ["100% of 水泥"]}, {"Data": [Item("mixes", "Mixes", "=2+2", table=TABLE)]}
@@ -37,6 +37,14 @@ def test_every_part_of_a_wide_table_fits_and_no_column_is_lost(lengths, numbers)
     parts = list(fit_to_page(as_printed(table)))
     assert all(widths.sum() < 1.001 and part.headers[0] == "text 0" for part, widths in parts)
     assert {header for part, _ in parts for header in part.headers} == set(table)
+
+
+def test_a_later_part_has_only_the_rows_that_it_adds_to():
+    table = pd.DataFrame({"Name": ["a", "b"]} | {f"n{i}": 1.5 for i in range(13)} | {"Note": ["", "x" * 40]})
+    assert [[row[0] for row in part.rows] for part, _ in fit_to_page(as_printed(table))] == [
+        ["a", "b"],
+        ["b"],
+    ]
 
 
 def test_a_table_comes_back_from_its_workbook(tmp_path):

@@ -24,6 +24,7 @@ MIXES = 100
 HEADERS, LOW, HIGH, BLANK, FIRST_MIX = range(3, 8)
 FIRST_TERM = 4  # the row of the constant on the sheet "Equation"
 IN_RANGE = "In range"
+INDENTED = {"align": "left", "indent": 1}  # or else text touches the number before it
 INPUT = {"bg_color": "#FFF9E5", "border": 1, "border_color": "#D9D9D9"}
 
 
@@ -103,7 +104,8 @@ class _Calculator:
         example = _typical_row(self.equation)
         value = float(self.equation.estimate(example[None])[0])
         shown = book.add_format({"bold": True, "num_format": f"{0:.{decimals(value * (1 + 1e-9))}f}"})
-        number, text = book.add_format(INPUT), book.add_format(INPUT | {"num_format": "@"})
+        number, text = book.add_format(INPUT), book.add_format(INPUT | INDENTED | {"num_format": "@"})
+        indented = book.add_format(INDENTED)
         grey = book.add_format({"font_color": "#808080", "num_format": "0.000"})
         for row in range(FIRST_MIX, last + 1):
             for i, column in self.inputs.items():
@@ -111,7 +113,7 @@ class _Calculator:
             # A stored value is what a preview shows before anything is calculated.
             result, check = (value, IN_RANGE) if row == FIRST_MIX else ("", "")
             sheet.write_formula(row, self.result, self._result(row), shown, result)
-            sheet.write_formula(row, self.result + 1, self._check(row), None, check)
+            sheet.write_formula(row, self.result + 1, self._check(row), indented, check)
             for named, column in self.working.items():
                 formula = f'=IF({self._is_empty(row)},"",IFERROR({self._value(named, row)},""))'
                 sheet.write_formula(row, column, formula, grey, "")

@@ -24,7 +24,7 @@ def about_support(evaluation: Evaluation) -> list[str]:
     return [each.sentence(evaluation.held_out.target.unit) for each in parts if each]
 
 
-def about_leak(leaky: float, unseen: float) -> str:
+def about_leak(leaky: float, unseen: float, loss: str) -> str:
     """Explains the gap between the loss on random rows and that on unseen mixes."""
     cause = (
         "A random split of rows, as most papers use, trains on other ages, specimens or copies of the very "
@@ -33,6 +33,6 @@ def about_leak(leaky: float, unseen: float) -> str:
     if leaky >= (1 - SMALL_GAP) * unseen:
         return f"{cause}. On this table that does not clearly lower the error."
     return (
-        f"{cause}, so its error looks {1 - leaky / unseen:.0%} smaller. "
+        f"{cause}, so its {LABELS[loss]} looks {1 - leaky / unseen:.0%} smaller. "
         "Expect the larger error for a mix that you have not cast."
     )

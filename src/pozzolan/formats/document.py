@@ -12,13 +12,15 @@ MOST_ROWS = 100  # of a table on a page. The workbook has them all.
 PAGE_LETTERS = 104  # of 8-point type across the 170 mm between the margins of A4
 WIDEST_TEXT = 44  # letters, after which a cell wraps
 GAP = 3  # letters between two columns
+CAPITAL = 1.5  # letters' width
 
 
 @dataclass(frozen=True, eq=False)
 class Item:
     """A figure or a table. `figure` is the path of its files without their suffix.
 
-    A figure's `table` holds its numbers, and is only in the workbook.
+    A figure's `table` holds its numbers, and is only in the workbook. LaTeX prints the `formula`, if
+    there is one, in place of the caption and table.
     """
 
     name: str
@@ -26,6 +28,7 @@ class Item:
     caption: str
     figure: Path | None = None
     table: pd.DataFrame | None = None
+    formula: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,11 +73,12 @@ def as_printed(table: pd.DataFrame) -> Printed:
 def fit_to_page(table: Printed) -> Iterator[tuple[Printed, np.ndarray]]:
     """The table in parts that each fit across a page, with each column's share of the page's width.
 
-    Every part repeats the columns of text that lead the table, since they name its rows.
+    Every part repeats the columns of text that lead the table, since they name its rows. A later part
+    leaves out the rows that it has nothing for.
     """
     columns = list(zip(table.headers, *table.rows, strict=True))
-    longest_words = np.array([max(map(len, " ".join(cells).split()), default=1) for cells in columns])
-    longest_cells = np.array([max(map(len, cells[1:]), default=1) for cells in columns])
+    longest_words = np.array([max(map(_width, " ".join(cells).split()), default=1) for cells in columns])
+    longest_cells = np.array([max(map(_width, cells[1:]), default=1) for cells in columns])
     least = GAP + np.clip(np.maximum(longest_words, longest_cells / 6), 4, WIDEST_TEXT / 2)
     wanted = np.maximum(least, GAP + np.minimum(longest_cells, WIDEST_TEXT))
     names = list(range(min([*table.numeric, True].index(True), 2) or 1))
@@ -87,8 +91,13 @@ def fit_to_page(table: Printed) -> Iterator[tuple[Printed, np.ndarray]]:
         extra, room = (wanted - least)[part], PAGE_LETTERS - least[part].sum()
         widths = least[part] + extra * min(1, room / (extra.sum() or 1))
         headers, *rows = ([row[i] for i in part] for row in (table.headers, *table.rows))
+        rows = [row for row in rows if part is parts[0] or any(row[len(names) :])]
         numeric = [table.numeric[i] for i in part]
         yield Printed(headers, numeric, rows, table.more_rows), widths / PAGE_LETTERS
+
+
+def _width(text: str) -> float:
+    return sum(CAPITAL if letter.isupper() else 1 for letter in text)
 
 
 def _cell(value: object) -> str:

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -64,7 +65,8 @@ def _write_caption(book: Workbook, sheet: Worksheet, caption: str, columns: int)
 
 def _write_table(book: Workbook, sheet: Worksheet, table: pd.DataFrame, top: int, rounded: bool) -> None:
     showing = cache(lambda places: book.add_format({"num_format": f"{0:.{places}f}"}))
-    wrapped = book.add_format({"text_wrap": True}) if rounded else None
+    wrapped = book.add_format({"text_wrap": True, "align": "left", "indent": 1}) if rounded else None
+    lines: dict[int, int] = {}
     for column, (header, cells) in enumerate(table.items()):
         longest, has_numbers = 0, False
         for row, cell in enumerate(cells.tolist(), top + 1):
@@ -77,8 +79,15 @@ def _write_table(book: Workbook, sheet: Worksheet, table: pd.DataFrame, top: int
             elif not pd.isna(cell) and (text := str(cell)):
                 longest = max(longest, len(text))
                 sheet.write_string(row, column, text, wrapped)
-        look = book.add_format(HEADER | {"align": "right" if has_numbers else "left"})
+                if rounded and len(text) > WIDEST_TEXT:
+                    lines[row] = max(lines.get(row, 0), len(textwrap.wrap(text, WIDEST_TEXT)))
+        side = {"align": "right"} if has_numbers else {"align": "left", "indent": int(rounded)}
+        look = book.add_format(HEADER | side)
         sheet.write_string(top, column, str(header), look)
-        sheet.set_column(column, column, 2 + min(max(longest, 0.6 * len(str(header)), 10), WIDEST_TEXT))
+        width = min(max(longest, 0.6 * len(str(header)), *map(len, str(header).split()), 10), WIDEST_TEXT)
+        sheet.set_column(column, column, 3 + width)
+        lines[top] = max(lines.get(top, 1), len(textwrap.wrap(str(header), int(width))))
+    for row, count in lines.items():  # LibreOffice does not fit them
+        sheet.set_row(row, LINE_POINTS * count)
     sheet.freeze_panes(top + 1, 0)
     sheet.fit_to_pages(1, 0)

@@ -21,6 +21,7 @@ PREAMBLE = r"""\documentclass[a4paper]{article}
 """
 # ASCII's special signs, Greek and a few of mathematics need a command. LaTeX reads Latin letters as they are.
 _NEEDS_COMMAND = re.compile("[ -~Α-Ωα-ω⁰⁴-⁹⁻₀-₉−√≈≤≥]")
+_LIGATURE = re.compile(r"([-,'])(?=\1)")  # LaTeX would print two as one dash or quotation mark
 _SCRIPTS = {
     **{ord(digit): rf"\textsubscript{{{value}}}" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{
@@ -30,6 +31,7 @@ _SCRIPTS = {
     # After the \\ that ends a table's row, these would be read as its options.
     ord("["): "{[}",
     ord("*"): "{*}",
+    ord("`"): r"\textasciigrave",
 }
 _ENCODER = UnicodeToLatexEncoder(
     conversion_rules=[UnicodeToLatexConversionRule(RULE_DICT, _SCRIPTS), "defaults"],
@@ -41,9 +43,8 @@ _ENCODER = UnicodeToLatexEncoder(
 def escape(text: str) -> str:
     """Text that LaTeX prints as it is written."""
     letters = (letter for letter in " ".join(text.split()) if letter.isprintable())
-    return "".join(
-        _ENCODER.unicode_to_latex(each) if _NEEDS_COMMAND.match(each) else each for each in letters
-    )
+    escaped = (_ENCODER.unicode_to_latex(each) if _NEEDS_COMMAND.match(each) else each for each in letters)
+    return _LIGATURE.sub(r"\1{}", "".join(escaped))
 
 
 def document_latex(document: Document, folder: Path) -> str:
@@ -77,7 +78,9 @@ def _figure(item: Item, path: Path) -> str:
 
 
 def table_latex(item: Item) -> Iterator[str]:
-    if item.table is None:
+    if item.formula:
+        yield f"{escape(item.title)}:\n{item.formula}"
+    if item.formula or item.table is None:
         return
     for part, (table, widths) in enumerate(fit_to_page(as_printed(item.table))):
         columns = "".join(
@@ -85,18 +88,22 @@ def table_latex(item: Item) -> Iterator[str]:
             rf"p{{\dimexpr{width:.3f}\textwidth-2\tabcolsep}}"
             for numeric, width in zip(table.numeric, widths, strict=True)
         )
-        caption = escape(
-            f"{item.title}, continued." if part else f"{item.title}. {item.caption}{table.footnote}"
+        caption = escape(f"{item.title}. {item.caption}{table.footnote}")
+        # A later part has no number of its own, so that tables are numbered as in Word.
+        title = (
+            rf"\caption*{{{escape(item.title)}, continued.}}\\"
+            if part
+            else rf"\caption{{{caption}}}\label{{tab:{item.name}}}\\"
         )
         header, *rows = (_row(cells, table.numeric) for cells in (table.headers, *table.rows))
         yield "\n".join(
             [
                 rf"{{\footnotesize\begin{{longtable}}{{{columns}}}",
-                rf"\caption{{{caption}}}\label{{tab:{item.name}{part + 1 if part else ''}}}\\",
+                title,
                 rf"\toprule {header} \midrule\endfirsthead",
                 rf"\toprule {header} \midrule\endhead",
                 *rows,
-                r"\bottomrule\end{longtable}}",
+                r"\bottomrule\end{longtable}}" + r"\addtocounter{table}{-1}" * bool(part),
             ]
         )
 

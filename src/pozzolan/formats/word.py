@@ -16,6 +16,7 @@ from pozzolan.formats.document import Document, Printed, as_printed, fit_to_page
 
 A4, MARGIN = (Mm(210), Mm(297)), Mm(20)
 TEXT_WIDTH = A4[0] - 2 * MARGIN
+UNBROKEN_ROWS = 20  # a table of no more stays on one page
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -74,9 +75,12 @@ def _add_table(file: WordFile, printed: Printed, widths: list[int]) -> None:
     for column, width in zip(table.columns, widths, strict=True):
         column.width = width
     for texts in (printed.headers, *printed.rows):
-        for cell, text, numeric in zip(table.add_row().cells, texts, printed.numeric, strict=True):
+        row = table.add_row()
+        row._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))  # keeps it on one page
+        for cell, text, numeric in zip(row.cells, texts, printed.numeric, strict=True):
             paragraph = cell.paragraphs[0]
             paragraph.add_run(_storable(text)).font.size = Pt(8)
+            paragraph.paragraph_format.keep_with_next = len(printed.rows) <= UNBROKEN_ROWS
             paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if numeric else WD_ALIGN_PARAGRAPH.LEFT
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # repeats it on each page
     file.add_paragraph()

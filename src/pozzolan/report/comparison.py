@@ -78,8 +78,9 @@ def search_ranges(family: Family) -> dict[str, str]:
         else f"{each.low:g} to {each.high:g}{', log scale' * each.log}"
         for name, each in family.searched.items()
     }
-    for name in dict.fromkeys(name for effort in family.efforts for name in effort):
-        values = dict.fromkeys(_value(effort.get(name, "default")) for effort in family.efforts)
+    efforts = [*family.efforts, *(each.final for each in family.upgrades)]
+    for name in dict.fromkeys(name for effort in efforts for name in effort):
+        values = dict.fromkeys(_value(effort.get(name, "default")) for effort in efforts)
         ranges[name] = f"{listed(values, joined_by='or')}, as time allows"
     if family.final_size:
         ranges[SIZE] = f"fixed; {family.sizes[-1]} during the search"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pozzolan.data.columns.headers import closest
 from pozzolan.data.mixes import MIN_MIXES
+from pozzolan.equations.assessment import why_no_equation
 from pozzolan.evaluation.sentences import about_repeats
 from pozzolan.evaluation.verdict import TRAINED_ON
 from pozzolan.figures.labels import family_name, name_of, names_of, number, with_unit
@@ -35,7 +36,9 @@ def _data(evidence: Evidence) -> Iterator[str]:
     if filters := evidence.recipe.data.where:
         headers = [*evidence.schema.names, *evidence.schema.left_out, target.name]
         found = (next(iter(closest(name, headers)), name) for name in filters)
-        yield evidence.with_labels(f"These were selected from the table by {quoted(found)}.")
+        yield evidence.with_labels(
+            f"The rows were selected from the table by their values of {quoted(found)}."
+        )
     if target.threshold is not None:
         yield f"The two classes were divided at {target.threshold:g}."
     if target.conversion:
@@ -65,12 +68,13 @@ def _splits(evidence: Evidence) -> Iterator[str]:
         others = "the others" if evidence.data.mix_count > 1 else "general knowledge alone"
         yield f"Each mix was held out in turn, and predicted from {others} ({extent})."
         return
-    search = " from a search of its own" * is_searched
     if folds > 1:
+        search = " from a search of its own" * is_searched
         size = f", of {share}," if validation.test_size else ""
         yield f"Each of {folds} outer folds{size} was held out in turn{search} ({extent})."
     else:
-        yield f"{'' if validation.test_size else 'About '}{share} were held out{search} ({extent})."
+        unseen = ", and had no part in the search" * is_searched
+        yield f"{'' if validation.test_size else 'About '}{share} were held out ({extent}){unseen}."
     if validation.repeats > 1:
         yield f"The split was made {validation.repeats} times, and the predictions pooled."
     if searches > 1 and is_searched:
@@ -142,6 +146,11 @@ def _test(evidence: Evidence) -> Iterator[str]:
         )
     if laws := [name for name, each in evidence.formulas.items() if each.equation]:
         yield f"{listed(laws)} were fitted to the same training rows, and scored on the same held-out rows."
+    if not why_no_equation(evidence.data):
+        yield (
+            "The equation's terms were added and swapped one at a time in a ridge regression, and their "
+            "number was chosen by cross-validation, without the rows that it was scored on."
+        )
     if len(evaluation.leaderboard) > 1 or evidence.formulas:
         yield f"Models were compared by {about_tests(evidence)}."
     yield (

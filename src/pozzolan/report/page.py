@@ -67,9 +67,8 @@ def write_report(
                 saving.append(submit(_save_every_kind, each.figure, files / name))
             if each.table is not None:
                 save_csv(each.table, files / f"{name}.csv")
-            items.append(
-                Item(name, each.title, each.caption, files / name if each.figure else None, each.table)
-            )
+            figure = files / name if each.figure else None
+            items.append(Item(name, each.title, each.caption, figure, each.table, each.formula))
     answers = summary(targets)
     paragraphs = answers | {"Methods": [about(each, methods(each), targets) for each in targets]}
     document, page = Document(targets[0].title, paragraphs, sections), folder / PAGE

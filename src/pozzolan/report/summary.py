@@ -72,7 +72,7 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
         )
     elif tested == BY_MIX and BY_ROW.name in evaluation.stricter:
         leaky = evaluation.stricter[BY_ROW.name].scores[evaluation.loss]
-        gap = about_leak(leaky, evaluation.winning_entry.test[evaluation.loss])
+        gap = about_leak(leaky, evaluation.winning_entry.test[evaluation.loss], evaluation.loss)
         yield f"On random rows, which is leaky, it {verdict(BY_ROW.name)}. {gap}"
     if spread := about_repeats(evaluation):
         yield spread
@@ -118,8 +118,9 @@ def _domain(evidence: Evidence) -> Iterator[str]:
 
 def _tested(column: Column, low: float, high: float) -> str:
     if column.categories:
-        return f"one of {listed(column.categories)}"
-    return f"{low:g} to {high:g} {unit_of(column)}".strip()
+        return f"one of {listed(column.categories, MOST_RANGES)}"
+    ends = (np.format_float_positional(each, 4, fractional=False, trim="-") for each in (low, high))
+    return f"{' to '.join(ends)} {unit_of(column)}".strip()
 
 
 def _drivers(evidence: Evidence) -> Iterator[str]:
