@@ -1,5 +1,6 @@
 """The stages as DVC calls them, in this process. tests/end_to_end/test_registry.py has DVC itself."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from pozzolan.api.pipeline import run_stage
 from pozzolan.api.promote import promote
 from pozzolan.errors import PozzolanError
+from pozzolan.tracking import ui
 from pozzolan.tracking.registry import Registry
 from pozzolan.tracking.runs import find_runs
 from pozzolan.tracking.workspace import Workspace
@@ -113,3 +115,13 @@ def test_pulled_results_are_logged_once_and_registered_with_no_search(folder):
     runs = list(find_runs(workspace.client, workspace.experiment("m"), ""))
     assert sorted(each.data.tags["level"] for each in runs) == ["search", "study", "trial"]
     assert stages() == {1: "Production"} and not Path("optuna.db").exists()
+
+
+def test_the_uis_first_page_shows_the_versions_by_name_with_their_errors(original):
+    workspace = Workspace(original)
+    run = workspace.client.get_run(Registry(workspace).find("m").run_id)
+    page = ui.first_page(workspace, None)
+    assert f"experiments/{run.info.experiment_id}/runs?" in page and page.endswith(f"ShareKey={ui.VIEW}")
+    view = json.loads(workspace.client.get_experiment(run.info.experiment_id).tags[ui.VIEW_TAG])
+    assert run.info.run_name == "v1 m" and "metrics.`test_rmse`" in view["selectedColumns"]
+    assert "test_rmse" in run.data.metrics

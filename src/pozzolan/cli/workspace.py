@@ -23,20 +23,23 @@ def init(folder: Annotated[Path, Argument(metavar="DIR")] = Path()) -> None:
 
 @app.command()
 def ui(
+    model: Annotated[
+        str | None, Argument(help="The model to open on.  [default: the last one changed]")
+    ] = None,
     host: Annotated[str, Option(help="Any other address opens the store to the network.")] = "127.0.0.1",
     port: Annotated[
         int | None, Option(min=1, max=65535, help="[default: the first free one from 5000, or on a Mac 5001]")
     ] = None,
 ) -> None:
-    """Open this workspace in the MLflow UI."""
-    from pozzolan.tracking.ui import address, running_ui
+    """Show a model's runs in the MLflow UI."""
+    from pozzolan.tracking.ui import first_page, running_ui
     from pozzolan.tracking.workspace import Workspace
 
     workspace = Workspace()
     if workspace.server:
-        print(f"This workspace logs to a server, whose UI is at {workspace.server}")
+        print(f"This workspace logs to a server, whose UI is at {first_page(workspace, model)}")
         return
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), running_ui(workspace, host, port) as server:
-        print(f"MLflow UI: {address(workspace)}/#/experiments?workflowType=machine_learning", flush=True)
+        print(f"MLflow UI: {first_page(workspace, model)}", flush=True)
         raise Exit(server.wait())

@@ -15,7 +15,9 @@ from pozzolan.pipeline.results import Results
 from pozzolan.tracking.moves import move
 from pozzolan.tracking.packaging import discard_half_logged, log_model, model_hash
 from pozzolan.tracking.registry import EXPERIMENT_TAG, MODEL, MissingFiles, Registry, Version
+from pozzolan.tracking.runs import NAME_TAG
 from pozzolan.tracking.scratch import scratch
+from pozzolan.tracking.ui import save_view
 
 
 def register_stage(job: Job) -> Version:
@@ -26,8 +28,12 @@ def register_stage(job: Job) -> Version:
     version = registry.made_by(name, job.run, digest) or _add(job, registry, digest)
     version, note = _place(job, registry, version)
     (job.results.fresh("register") / "version.txt").write_text(f"{name}/{version.number}\n", encoding="utf-8")
-    for each in (*_further_jobs(job), job):  # last: until then, the same command resumes these runs
-        each.run.log(tags={"version": version.number})
+    jobs = (*_further_jobs(job), job)
+    losses = dict.fromkeys(each.results.evaluation.loss for each in jobs[::-1])
+    save_view(job.run, [f"{part}_{loss}" for loss in losses for part in ("test", "cv")])
+    for each in jobs:  # last: until then, the same command resumes these runs
+        subject = each.results.data.schema.target.name if len(jobs) > 1 else name
+        each.run.log(tags={"version": version.number, NAME_TAG: f"v{version.number} {subject}"})
     if note:
         job.listener.note(note)
     return version

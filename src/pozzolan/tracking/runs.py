@@ -14,6 +14,7 @@ from pozzolan.data.dataset import Dataset
 from pozzolan.tracking.workspace import Workspace
 
 PARENT_TAG = "mlflow.parentRunId"
+NAME_TAG = "mlflow.runName"
 
 
 @dataclass(frozen=True)
