@@ -26,7 +26,7 @@ from pozzolan.workers.local import InlineWorker
 def measure(data, mixes, seed, others):
     chosen = np.isin(data.mixes, np.random.default_rng(seed).choice(np.unique(data.mixes), mixes, False))
     own, rest, search, workers = data.take(chosen), data.take(~chosen), Search(), InlineWorker()
-    problem = Problem(own, plan_folds(own, 0), True, 0, read_other_tables(own, others).data)
+    problem = Problem(own, plan_folds(own, 0), True, 0, read_other_tables([own], others)[0].data)
     tuning = choose_borrowing(
         problem, tune(problem, search, create_studies(problem, search), workers), workers
     )

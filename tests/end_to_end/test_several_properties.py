@@ -3,6 +3,7 @@
 import io
 import json
 from contextlib import chdir
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import requests
 import pozzolan as library
 from pozzolan.api.promote import promote
 from pozzolan.errors import PozzolanError
+from pozzolan.evaluation.other_tables import read_other_tables
 from pozzolan.pipeline.job import Job
 from pozzolan.pipeline.results import Results
 from pozzolan.recipe import build_recipe
@@ -81,6 +83,24 @@ def test_explain_and_compare_reach_the_further_targets(pozzolan):  # noqa: F811
     )
     further = json.loads(pozzolan("compare", "m/1", "--json").out)["further"]
     assert [each["target"] for each in further] == [SLUMP, CLASS]
+
+
+def test_a_further_target_has_its_own_equation_and_its_own_monitoring_page():
+    assert "Slump" in library.equation("m/1", target="slump", terms=3).text
+    pages = [library.monitor("m/1", "new.csv", target=name).report for name in (None, "slump")]
+    assert [Path(each).name for each in pages] == ["monitor.html", "target2_monitor.html"]
+
+
+def test_a_borrowed_table_need_serve_only_one_target():
+    sheet(30, seed=2).drop(columns=[STRENGTH, CLASS]).to_csv("slumps.csv", index=False)
+    targets = [each.data for each in library.load("m/1").properties]
+    assert [rows is not None for rows, _ in read_other_tables(targets, ["slumps.csv"])] == [
+        False,
+        True,
+        False,
+    ]
+    with pytest.raises(PozzolanError, match="none of Strength"):
+        read_other_tables(targets[:1], ["slumps.csv"])
 
 
 def test_design_holds_a_range_and_a_class_with_the_one_model():

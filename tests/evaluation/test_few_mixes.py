@@ -42,7 +42,7 @@ def literature(change=lambda y: y):
 
 def borrow(folder, frame, own=OWN):
     frame.to_csv(folder / "other.csv", index=False)
-    return read_other_tables(own, [str(folder / "other.csv")])
+    return read_other_tables([own], [str(folder / "other.csv")])[0]
 
 
 @pytest.fixture(scope="module")

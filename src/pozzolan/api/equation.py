@@ -10,6 +10,7 @@ import pandas as pd
 
 from pozzolan.api.predict import model_files
 from pozzolan.data.columns.derived import find_formulas
+from pozzolan.data.columns.headers import closest
 from pozzolan.data.compiling.labels import labelled_schema, labels_by_header
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.matching.conform import conform
@@ -137,9 +138,9 @@ def equation(
     with plain_faults(), model_files(model, Workspace(workspace), listener or Listener()) as (folder, _):
         first = Results(folder / RESULTS)
         by_target = {each.data.schema.target.name: each for each in first.properties}
-        if target is not None and target not in by_target:
+        if target is not None and len(found := closest(target, by_target)) != 1:
             raise PozzolanError(f"This model does not predict '{target}'. Choose {either(by_target)}.")
-        results = first if target is None else by_target[target]
+        results = first if target is None else by_target[found[0]]
         evaluation, recipe = results.evaluation, first.provenance.recipe
         labels = labels_by_header(results.data.schema, recipe.report.labels)
         data = replace(results.data, schema=labelled_schema(results.data.schema, labels))

@@ -53,10 +53,13 @@ def monitor(
     for text in table.notes:
         listener.note(text)
     loaded, version = load_version(model, workspace, listener) if isinstance(model, str) else (model, None)
+    names = [each.schema.target.name for each in loaded.properties]
     loaded = one_target(loaded, target, listener)
     page = Path(output) if output else None
     if isinstance(model, str) and not page:
-        page = store.root / "reports" / (version.name if version else "") / "monitor.html"
+        number = names.index(loaded.schema.target.name) + 1
+        name = f"target{number}_" * (number > 1) + "monitor.html"  # as the report names its files
+        page = store.root / "reports" / (version.name if version else "") / name
     if page:
         if not isinstance(log, pd.DataFrame) and page.exists() and page.samefile(log):
             raise PozzolanError(f"{page} is the file being read. Choose another name for the output.")

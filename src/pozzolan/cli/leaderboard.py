@@ -77,7 +77,7 @@ def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
     for name, test in evaluation.stricter.items():
         print(sentence(SPLITTINGS[name].label, test.scores, test.intervals))
         if SPLITTINGS[name].is_leaky:
-            print(f"  {about_leak(test.scores[loss], evaluation.winning_entry.test[loss], loss)}")
+            print(f"  {about_leak(evaluation)}")
         elif test.covered is not None:
             print(f"  The intervals held for {test.covered:.0%} of those rows.")
     if evaluation.about_level:

@@ -38,18 +38,37 @@ class Borrowed(NamedTuple):
     notes: list[str]
 
 
-def read_other_tables(own: Dataset, files: Sequence[str]) -> Borrowed:
-    """Every row has a named source, and none is a copy of one of the user's mixes."""
-    if files and own.schema.target.classes:
-        raise PozzolanError("--with borrows measured numbers, and cannot be used to predict classes.")
-    parts, notes = [], list[str]()
+def read_other_tables(targets: Sequence[Dataset], files: Sequence[str]) -> list[Borrowed]:
+    """What each target borrows. A file must serve one of them at least.
+
+    Every row has a named source, and none is a copy of one of the user's mixes.
+    """
+    parts: list[list[Dataset]] = [[] for _ in targets]
+    notes: list[list[str]] = [[] for _ in targets]
     for file in files:
-        theirs = _read(file, own)
-        part = _adapt(own, theirs, name := Path(file).name, notes)
-        sources = [f"{name}: {source}" if source else name for source in part.sources]
-        parts.append(replace(part, sources=np.array(sources, dtype=object)))
+        refusals = []
+        for own, its_parts, its_notes in zip(targets, parts, notes, strict=True):
+            try:
+                its_parts.append(_borrow(own, file, its_notes))
+            except PozzolanError as error:
+                refusals.append(error)
+                its_notes.append(f"Nothing is borrowed from {file}. {error}")
+        if len(refusals) == len(targets):
+            raise refusals[0]
+    return list(map(_join, targets, parts, notes))
+
+
+def _borrow(own: Dataset, file: str, notes: list[str]) -> Dataset:
+    if own.schema.target.classes:
+        raise PozzolanError("--with borrows measured numbers, and cannot be used to predict classes.")
+    part = _adapt(own, _read(file, own), name := Path(file).name, notes)
+    sources = [f"{name}: {source}" if source else name for source in part.sources]
+    return replace(part, sources=np.array(sources, dtype=object))
+
+
+def _join(own: Dataset, parts: list[Dataset], notes: list[str]) -> Borrowed:
     if not sum(map(len, parts)):
-        return Borrowed(None, notes + ["No row is left to borrow, so your mixes train alone."] * bool(files))
+        return Borrowed(None, notes + ["No row is left to borrow, so your mixes train alone."] * bool(parts))
     data, most = reduce(Dataset.join, parts), max(FEWEST_KEPT, KEPT_PER_OWN_ROW * len(own))
     if len(data) > most:
         notes.append(f"Of {len(data):,} borrowed rows, the {most:,} most like your mixes are kept.")

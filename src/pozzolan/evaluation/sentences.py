@@ -2,6 +2,7 @@
 
 from pozzolan.evaluation.record import Evaluation
 from pozzolan.scoring.metrics import LABELS
+from pozzolan.scoring.splittings import BY_ROW
 
 SMALL_GAP = 0.05  # two splits of one kind often differ by this share of the error
 
@@ -24,15 +25,18 @@ def about_support(evaluation: Evaluation) -> list[str]:
     return [each.sentence(evaluation.held_out.target.unit) for each in parts if each]
 
 
-def about_leak(leaky: float, unseen: float, loss: str) -> str:
-    """Explains the gap between the loss on random rows and that on unseen mixes."""
+def about_leak(evaluation: Evaluation) -> str:
+    """Explains the gap between the loss on random rows and that on unseen mixes, both for the winner."""
+    loss = evaluation.loss
+    leaky, unseen = evaluation.stricter[BY_ROW.name].scores[loss], evaluation.winning_entry.test[loss]
+    figures = f"{leaky:.3g}, against {unseen:.3g} for the same family on unseen mixes"
     cause = (
         "A random split of rows, as most papers use, trains on other ages, specimens or copies of the very "
         "mixes that it tests"
     )
     if leaky >= (1 - SMALL_GAP) * unseen:
-        return f"{cause}. On this table that does not clearly lower the error."
+        return f"{cause}. On this table that does not clearly lower the {LABELS[loss]}: it is {figures}."
     return (
-        f"{cause}, so its {LABELS[loss]} looks {1 - leaky / unseen:.0%} smaller. "
+        f"{cause}, so its {LABELS[loss]} looks {1 - leaky / unseen:.0%} smaller: {figures}. "
         "Expect the larger error for a mix that you have not cast."
     )

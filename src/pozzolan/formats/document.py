@@ -30,6 +30,10 @@ class Item:
     table: pd.DataFrame | None = None
     formula: str = ""
 
+    @property
+    def full_caption(self) -> str:
+        return f"{self.title}{'.' * (not self.title.endswith('?'))} {self.caption}"
+
 
 @dataclass(frozen=True)
 class Document:

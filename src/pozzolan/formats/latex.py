@@ -71,7 +71,7 @@ def _figure(item: Item, path: Path) -> str:
         [
             r"\begin{figure}[!htbp]\centering",
             rf"\makebox[0pt]{{\includegraphics[scale=0.89]{{{path.as_posix()}.pdf}}}}% 190 mm to 170",
-            rf"\caption{{{escape(f'{item.title}. {item.caption}')}}}\label{{fig:{item.name}}}",
+            rf"\caption{{{escape(item.full_caption)}}}\label{{fig:{item.name}}}",
             r"\end{figure}",
         ]
     )
@@ -88,7 +88,7 @@ def table_latex(item: Item) -> Iterator[str]:
             rf"p{{\dimexpr{width:.3f}\textwidth-2\tabcolsep}}"
             for numeric, width in zip(table.numeric, widths, strict=True)
         )
-        caption = escape(f"{item.title}. {item.caption}{table.footnote}")
+        caption = escape(item.full_caption + table.footnote)
         # A later part has no number of its own, so that tables are numbered as in Word.
         title = (
             rf"\caption*{{{escape(item.title)}, continued.}}\\"

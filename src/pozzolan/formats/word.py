@@ -38,10 +38,10 @@ def document_word(document: Document) -> bytes:
         for item in items:
             if item.figure:
                 _add_picture(file, f"{item.figure}.png")
-                add_caption("Figure", f"{item.title}. {item.caption}")
+                add_caption("Figure", item.full_caption)
             elif item.table is not None:
                 printed = as_printed(item.table)
-                add_caption("Table", f"{item.title}. {item.caption}{printed.footnote}")
+                add_caption("Table", item.full_caption + printed.footnote)
                 for part, widths in fit_to_page(printed):
                     _add_table(file, part, [int(width * TEXT_WIDTH) for width in widths])
     file.save(content := io.BytesIO())

@@ -27,7 +27,7 @@ def design_table(found: Findings) -> Rows:
             each.results,
             number(each.expected),
             _signed(each.shift, each.expected),
-            f"{each.shift_percent:+.1f} ± {each.margin_percent:.1f}",
+            f"{each.shift_percent:+z.1f} ± {each.margin_percent:.1f}",
             *["" if each.cement is None else f"{each.cement:+.0f}"] * has_cement,
         ]
         for each in found.designs
@@ -52,4 +52,4 @@ def forecast_table(found: Findings) -> Rows:
 
 
 def _signed(value: float, beside: float) -> str:
-    return f"{value:+.{0 if beside >= 300 else 1 if beside >= 10 else 2}f}"
+    return f"{value:+z.{0 if beside >= 300 else 1 if beside >= 10 else 2}f}"

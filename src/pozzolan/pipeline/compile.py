@@ -12,7 +12,7 @@ from pozzolan.data.dataset import Dataset
 from pozzolan.data.mixes import MIN_MIXES
 from pozzolan.data.synthesis import require_sdv
 from pozzolan.errors import PozzolanError
-from pozzolan.evaluation.other_tables import read_other_tables
+from pozzolan.evaluation.other_tables import Borrowed, read_other_tables
 from pozzolan.formats.csv import save_csv
 from pozzolan.models.families import choose_families
 from pozzolan.pipeline.job import Job
@@ -38,8 +38,9 @@ def compile_stage(job: Job, compiled: Compiled) -> None:
     datasets = [each.dataset for each in properties]
     alone = [_plan(data, recipe, is_named=len(datasets) > 1) for data in datasets]
     plans = share_folds(datasets, alone, recipe.seed, recipe.validation)
-    for number, (each, plan) in enumerate(zip(properties, plans, strict=True), 1):
-        _save(job, Results(job.results.folder, number), each, plan)
+    others = read_other_tables(datasets, recipe.data.borrow)
+    for number, (each, plan, borrowed) in enumerate(zip(properties, plans, others, strict=True), 1):
+        _save(job, Results(job.results.folder, number), each, plan, borrowed)
 
     folder = job.results.of("compile")
     paths = (*compiled.paths, *map(locate_file, recipe.data.borrow))
@@ -60,16 +61,11 @@ def _plan(data: Dataset, recipe: Recipe, is_named: bool) -> Plan:
         raise PozzolanError(f"{data.schema.target.name}: " * is_named + str(error)) from None
 
 
-def _save(job: Job, results: Results, compiled: Compiled, plan: Plan) -> None:
+def _save(job: Job, results: Results, compiled: Compiled, plan: Plan, others: Borrowed) -> None:
     recipe, data = job.recipe, compiled.dataset
     if recipe.validation.drop_outliers and not data.schema.target.classes:
         plan = plan.without(data.y, grubbs_outliers)
-    try:
-        borrowed, notes = read_other_tables(data, recipe.data.borrow)
-    except PozzolanError as error:
-        if results.number == 1:
-            raise
-        borrowed, notes = None, [f"Nothing is borrowed. {error}"]
+    borrowed, notes = others
     for note in (*notes, *_about_few_mixes(data, plan, recipe)):
         job.listener.note(f"{data.schema.target.name}: " * (results.number > 1) + note)
 

@@ -75,24 +75,25 @@ def monitor_table(
         return findings
     html = monitor_page(watch, findings, str(version or "The model")).encode()
     write_output(page, html, force)
-    run_id = version and _log(findings, html, version, _digest(log), workspace)
+    run_id = version and _log(findings, html, version, log, workspace)
     return findings.replace(report=str(page), run_id=run_id)
 
 
-def _log(findings: Findings, html: bytes, version: Version, digest: str, workspace: Workspace) -> str:
+def _log(findings: Findings, html: bytes, version: Version, log: Log, workspace: Workspace) -> str:
     """One run for each version and state of the log, however often it is monitored."""
     tags = {
         "model": version.name,
         "version": str(version.number),
         "model_run": version.run_id,
-        "log_hash": digest,
+        "log_hash": _digest(log),
     }
     same = " and ".join(f"tags.{key} = '{value}'" for key, value in tags.items())
     experiment = workspace.experiment(EXPERIMENT)
     with workspace.lock("monitor"):
         for earlier in find_runs(workspace.client, experiment, f"{same} and attributes.status = 'FINISHED'"):
             return earlier.info.run_id
-        name = f"{findings.model}: {findings.last or f'{findings.results} results'}"
+        target = log.history.schema.target.name
+        name = f"{findings.model}, {target}: {findings.last or f'{findings.results} results'}"
         run = Run.start(workspace, EXPERIMENT, name, tags)
         outcome = {
             "alarm": findings.alarm,

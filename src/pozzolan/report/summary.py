@@ -71,9 +71,7 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
             "it had seen many of those mixes at other ages, and most scores below flatter it in the same way."
         )
     elif tested == BY_MIX and BY_ROW.name in evaluation.stricter:
-        leaky = evaluation.stricter[BY_ROW.name].scores[evaluation.loss]
-        gap = about_leak(leaky, evaluation.winning_entry.test[evaluation.loss], evaluation.loss)
-        yield f"On random rows, which is leaky, it {verdict(BY_ROW.name)}. {gap}"
+        yield f"On random rows, which is leaky, it {verdict(BY_ROW.name)}. {about_leak(evaluation)}"
     if spread := about_repeats(evaluation):
         yield spread
     guess = evaluation.baseline[metric]
