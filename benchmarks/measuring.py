@@ -7,10 +7,14 @@ import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import psutil
+import requests
+
+from tests.end_to_end.shell import serving
 
 ENVIRONMENT = os.environ | {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -57,6 +61,21 @@ def median_seconds(call, repeats):
         call()
         times.append(time.perf_counter() - started)
     return float(np.median(times))
+
+
+def import_seconds():
+    """Of importing MLflow and scikit-learn, which stands for the machine's speed."""
+    return np.median(
+        [run(["python", "-c", "import mlflow, sklearn.ensemble"], ".").seconds for _ in range(5)]
+    )
+
+
+def served_seconds(uri, folder, mix):
+    """Of one row's request to `mlflow models serve`."""
+    command = f"mlflow models serve -m {uri} --env-manager local -p {{port}} >/dev/null 2>&1"
+    with serving(command, folder) as address:
+        post = partial(requests.Session().post, f"{address}/invocations", json={"dataframe_records": [mix]})
+        return median_seconds(lambda: post().raise_for_status(), 100)
 
 
 def use_one_core(core=0):

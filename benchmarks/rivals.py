@@ -9,30 +9,18 @@ from pathlib import Path
 
 import mlflow.sklearn
 import numpy as np
-import requests
 import shap
 from sklearn.ensemble import RandomForestRegressor
 from threadpoolctl import threadpool_limits
 
 import pozzolan
-from benchmarks.measuring import header, median_seconds, row, run
+from benchmarks.measuring import header, import_seconds, median_seconds, row, run, served_seconds
 from pozzolan.data.catalogue import fetch
 from pozzolan.explain.shapley import explain
-from tests.end_to_end.shell import serving
 
 
 def compare(what, ours, theirs):
     row(what, f"{ours * 1000:,.1f} ms", f"{theirs * 1000:,.1f} ms", ours / theirs)
-
-
-def latency(uri, folder, mix):
-    with serving(
-        f"mlflow models serve -m {uri} --env-manager local -p {{port}} >/dev/null 2>&1", folder
-    ) as address:
-        session, body = requests.Session(), {"dataframe_records": [mix]}
-        return median_seconds(
-            lambda: session.post(f"{address}/invocations", json=body).raise_for_status(), 300
-        )
 
 
 def main():
@@ -40,9 +28,11 @@ def main():
     parser.add_argument(
         "--workspace", type=Path, help="one that has the model 'hpc' already, to save a minute"
     )
+    parser.add_argument("--explained", type=int, default=200, help="rows for SHAP")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        file, folder = fetch("hpc", scratch), parser.parse_args().workspace
+        file, folder = fetch("hpc", scratch), options.workspace
         if not folder:
             run(["pozzolan", "train", file], folder := scratch)
         model = pozzolan.load("hpc/latest", folder)
@@ -53,7 +43,10 @@ def main():
         header("What", "Ours", "Rival", "Ratio")
 
         mix = inputs.iloc[0].to_dict()
-        served = latency("models:/hpc/latest", folder, mix), latency(scratch / "forest", scratch, mix)
+        served = (
+            served_seconds("models:/hpc/latest", folder, mix),
+            served_seconds(scratch / "forest", scratch, mix),
+        )
         compare("One served row, against a 300-tree forest", *served)
 
         rng = np.random.default_rng(0)
@@ -61,12 +54,12 @@ def main():
         with threadpool_limits(1):
             bulk = (median_seconds(lambda each=each: each.predict(many), 3) for each in (model, forest))
             compare("100,000 rows in Python, against that forest", *bulk)
-            X, found = model.data.X[rng.permutation(len(inputs))[:200]], []
+            X, found = model.data.X[rng.permutation(len(inputs))[: options.explained]], []
             generic = shap.Explainer(model.estimate, model.data.X)
             generic(X[:1])  # its first call compiles
             ours = median_seconds(lambda: found.append(explain(model, X)[0]), 1)
             compare(
-                "SHAP for 200 rows, against `shap.Explainer`",
+                f"SHAP for {len(X)} rows, against `shap.Explainer`",
                 ours,
                 median_seconds(lambda: found.append(generic(X, silent=True)), 1),
             )
@@ -75,7 +68,7 @@ def main():
         def command(*words):
             return np.median([run(words, folder).seconds for _ in range(5)])
 
-        imports = command("python", "-c", "import mlflow, sklearn.ensemble")
+        imports = import_seconds()
         for words in (["--help"], ["inspect", file], ["predict", "hpc/latest", file]):
             what = f"`pozzolan {words[0]}`, against importing MLflow and scikit-learn"
             compare(what, command("pozzolan", *words), imports)

@@ -11,13 +11,11 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
-import requests
 import yaml
 
 import pozzolan
-from benchmarks.measuring import header, median_seconds, row, run
+from benchmarks.measuring import header, median_seconds, row, run, served_seconds
 from pozzolan.app.predict_tab import answer, figures
-from tests.end_to_end.shell import serving
 from tests.simulated import concretes
 
 AGES = (7, 28)
@@ -47,12 +45,7 @@ def measure(rows, folder):
         "App: an update, with its figures": lambda: (answer(model, list(mix)), figures(model, list(mix))),
     }
     times = {name: median_seconds(call, 3) for name, call in calls.items()}
-    command = "mlflow models serve -m models:/mixes/1 --env-manager local -p {port} >/dev/null 2>&1"
-    with serving(command, folder) as address:
-        session, body = requests.Session(), {"dataframe_records": [mix.to_dict()]}
-        times["Server: one row"] = median_seconds(
-            lambda: session.post(f"{address}/invocations", json=body).raise_for_status(), 100
-        )
+    times["Server: one row"] = served_seconds("models:/mixes/1", folder, mix.to_dict())
     costs |= {name: f"{seconds * 1000:,.0f} ms" for name, seconds in times.items()}
     return costs | through_dvc(folder)
 
