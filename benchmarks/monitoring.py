@@ -1,32 +1,39 @@
 """How soon monitoring catches a fall in strength, and how often it cries wolf, on simulated plants.
 
-python -m benchmarks.monitoring [alarms] [retraining] [speed]
+python -m benchmarks.monitoring [alarms] [small] [retraining] [speed]
 """
 
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.measuring import run
+from benchmarks.measuring import header, row, run
 from pozzolan.data.compiling import compile_tables
 from pozzolan.data.reading import from_frame
 from pozzolan.data.spec import DataSpec
 from pozzolan.evaluation.forward import level_of, levelled
+from pozzolan.monitoring.checks import check_scatter
+from pozzolan.monitoring.cusum import draw_chart
 from pozzolan.monitoring.log import read_log
+from pozzolan.monitoring.shift import find_shift
 from pozzolan.monitoring.watch import Watch
 from tests.fitted import fitted
-from tests.plant import Plant, trained_on
+from tests.plant import LATE, Plant, trained_on
 
-PLANTS, FALLS, STEADY_RESULTS, FALL = 24, 10, 1500, -0.08
-# What differs from the usual plant, and how many batches the model is trained on.
+PLANTS, FALLS, STEADY_RESULTS, FALL = 36, 10, 1000, -0.08
+BEFORE = 60  # steady results before a fall
+WAITING = 42  # batches between their 7-day and their 28-day results, at two a day
+# What differs from the usual plant, how many batches the model is trained on, and how many wait.
 CASES = {
-    "400 batches in training": ({}, 400),
-    "150 batches in training": ({}, 150),
-    "The design's own weights on every row": ({"wobble": 0}, 400),
-    "A season of 4% either way, 18 months in training": ({"season": 0.04, "a_day": 1}, 550),
+    "400 batches in training": ({}, 400, WAITING),
+    "The same, with no early results": ({}, 400, 0),
+    "150 batches in training": ({}, 150, WAITING),
+    "The design's own weights on every row": ({"wobble": 0}, 400, WAITING),
+    "A season of 4% either way, 18 months in training": ({"season": 0.04, "a_day": 1}, 550, WAITING // 2),
 }
 
 
@@ -40,32 +47,78 @@ def v_mask(scores):
             yield position
 
 
-def alarms_in(model, log):
-    """Those of the plant's sums and of the designs', and the V-mask's on the same scores."""
-    chart = Watch(model, read_log(model, from_frame(log))).chart
-    ours = sorted(each.raised for sums in (chart.plant, *chart.designs.values()) for each in sums.episodes)
-    return ours, list(v_mask(chart.scores))
+def residuals_of(model, log):
+    """Rows with one date and the same weights are one result, so there may be fewer than rows."""
+    return Watch(model, read_log(model, from_frame(log))).residuals
+
+
+def runs(model, log, waiting, first=0):
+    """The chart and its residuals after each result. The latest `waiting` batches have only an early one."""
+    late, early = residuals_of(model, log), residuals_of(model, log.assign(**{LATE: np.nan}))
+    early = replace(early, series=early.series + late.series.max() + 1)
+    for known in range(first + 1, len(late.values) + 1):
+        done = max(known - waiting, 0)
+        joined = {
+            name: np.r_[getattr(late, name)[:done], getattr(early, name)[done:known]]
+            for name in ("values", "scatter", "doubt", "series", "designs")
+        }
+        residuals = replace(late, **joined)
+        yield draw_chart(residuals), residuals
+
+
+def sounds(chart, residuals):
+    """Whether `monitor` would raise an alarm, for any cause."""
+    return find_shift(chart, residuals).since is not None or check_scatter(chart, residuals).alarm
+
+
+def count_alarms(model, log, waiting):
+    """The results, our alarms and the V-mask's. Ours are the runs with an alarm after a run with none."""
+    count, before = 0, False
+    for chart, residuals in runs(model, log, waiting):
+        now = sounds(chart, residuals)
+        count, before = count + (now and not before), now
+    return np.array([len(chart.scores), count, len(list(v_mask(chart.scores)))])
+
+
+def delays(model, steady, weak, waiting):
+    """Results from the fall to our alarm and to the V-mask's. NaN if a false one stood or came before."""
+    found, before = np.full(2, float(len(weak))), len(residuals_of(model, steady).values)
+    for count, (chart, residuals) in enumerate(runs(model, pd.concat([steady, weak]), waiting, before - 1)):
+        alarms = np.array([sounds(chart, residuals), any(v_mask(chart.scores))])
+        found[alarms] = np.minimum(found[alarms], count or np.nan)
+        if not (found > count).any():
+            break
+    return found
+
+
+def plants(settings, batches):
+    for seed, designs in enumerate(np.linspace(8, 30, PLANTS, dtype=int)):
+        plant = Plant(designs, seed, **settings)
+        yield plant, trained_on(plant.log(batches), "linear")
 
 
 def alarms():
-    print("| Plants | Results to catch 8% | Results a false alarm | The V-mask's | Its false alarms |")
-    print("|---|---|---|---|---|")
-    for name, (settings, batches) in CASES.items():
-        delays, false = ([], []), np.zeros(2)
-        for seed, designs in enumerate(np.linspace(8, 30, PLANTS, dtype=int)):
-            plant = Plant(designs, seed, **settings)
-            model = trained_on(plant.log(batches), "linear")
-            false += [len(each) for each in alarms_in(model, plant.log(STEADY_RESULTS, start=batches))]
+    header("Plants", "Results to catch 8%", "Results a false alarm", "The V-mask's", "Its false alarms")
+    for name, (settings, batches, waiting) in CASES.items():
+        waits, false = [], np.zeros(3)
+        for plant, model in plants(settings, batches):
+            false += count_alarms(model, plant.log(STEADY_RESULTS, start=batches), waiting)
             for turn in range(1, FALLS + 1):
-                log = pd.concat([plant.log(30, 0, batches, turn), plant.log(60, FALL, batches + 30, turn)])
-                for found, raised in zip(delays, alarms_in(model, log), strict=True):
-                    if min(raised, default=30) >= 30:  # or else a false alarm came before the fall
-                        found.append(min(raised, default=89) - 29)
-        cells = (
-            f"{np.mean(d):.1f} | {PLANTS * STEADY_RESULTS / f:.0f}"
-            for d, f in zip(delays, false, strict=True)
+                parts = plant.log(BEFORE, 0, batches, turn), plant.log(60, FALL, batches + BEFORE, turn)
+                waits.append(delays(model, *parts, waiting))
+        means, gaps = np.nanmean(waits, axis=0), false[0] / false[1:]
+        row(name, f"{means[0]:.1f}", f"{gaps[0]:.0f}", f"{means[1]:.1f}", f"{gaps[1]:.0f}")
+
+
+def small():
+    """Shifts that last, but are too small to matter."""
+    header("Fall", "Results an alarm", "The V-mask's")
+    for fall in (-0.01, -0.02):
+        count = sum(
+            count_alarms(model, plant.log(STEADY_RESULTS, fall, 400), WAITING)
+            for plant, model in plants({}, 400)
         )
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+        row(f"{-fall:.0%}", *(f"{each:.0f}" for each in count[0] / count[1:]))
 
 
 def retraining():
@@ -73,7 +126,7 @@ def retraining():
     print("| Fall | Static | Retrained | Retrained, following the level |\n|---|---|---|---|")
     for fall in (0, -0.08, -0.12):
         errors = []
-        for seed, designs in enumerate(np.linspace(8, 30, PLANTS // 2, dtype=int)):
+        for seed, designs in enumerate(np.linspace(8, 30, 12, dtype=int)):
             plant = Plant(designs, seed)
             log = pd.concat([plant.log(400), plant.log(140, fall, start=400)])
             data = compile_tables([from_frame(log)], DataSpec(files=())).dataset
@@ -96,5 +149,5 @@ def speed():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("alarms", "retraining", "speed"):
+    for part in sys.argv[1:] or ("alarms", "small", "retraining", "speed"):
         globals()[part]()

@@ -91,6 +91,13 @@ def test_a_small_shift_that_lasts_is_caught(model):
     assert found.alarm and abs(pd.Timestamp(found.since) - ONSET).days < 15
 
 
+def test_a_trifling_shift_that_lasts_neither_sounds_nor_dates_an_alarm(model):
+    slight = PLANT.log(1000, -0.015, start=300)
+    assert not pozzolan.monitor(model, slight).alarm
+    found = pozzolan.monitor(model, pd.concat([slight, PLANT.log(8, -0.14, start=1300)]))
+    assert found.alarm and found.since_row > 990 and found.shift_percent < -8
+
+
 def test_a_typing_error_and_a_missing_test_raise_no_alarm(model):
     log = STEADY.copy()
     log.loc[[358, 359], LATE] = [0, log.loc[359, LATE] / 10]

@@ -22,6 +22,8 @@ LARGEST = 3.5  # so that one mistyped result cannot raise an alarm
 SETTLED, SETTLED_IN_ALARM = 20, 2
 MEMORY = 300  # results, of the running estimate of the scatter
 SMOOTHING = 0.1  # of the running mean that the scatter is measured from
+# A level that has long been off by up to half the allowance is no news, and is forgiven as well.
+SLIGHT, SLIGHT_MEMORY = ALLOWANCE / 2, 150
 
 
 class Episode(NamedTuple):
@@ -45,13 +47,14 @@ class Cusum:
     _rise: float = 0
     _starts: dict[int, int] = field(default_factory=dict)
 
-    def add(self, position: int, score: float) -> None:
+    def add(self, position: int, score: float, level: float = 0) -> None:
+        """A `level` below zero is forgiven in the sum for a fall, and one above in that for a rise."""
         if not self._fall:
             self._starts[-1] = position
         if not self._rise:
             self._starts[1] = position
-        fall = self._fall = max(self._fall - score - self.allowance, 0)
-        rise = self._rise = max(self._rise + score - self.allowance, 0)
+        fall = self._fall = max(self._fall - score - self.allowance + min(level, 0), 0)
+        rise = self._rise = max(self._rise + score - self.allowance - max(level, 0), 0)
         if self.standing:
             self._fall, self._rise = min(fall, self.limit + HEADROOM), min(rise, self.limit + HEADROOM)
             if not (fall if self.standing.sign < 0 else rise):
@@ -104,7 +107,7 @@ def draw_chart(residuals: Residuals) -> Chart:
         design: Cusum(DESIGN_ALLOWANCE, DESIGN_LIMIT) for design in np.unique(residuals.designs).tolist()
     }
     offsets: dict[int, tuple[float, float]] = {}
-    variance, weight, mean, charted = 1.0, min(residuals.freedom, MEMORY), 0.0, []
+    variance, weight, mean, level, charted = 1.0, min(residuals.freedom, MEMORY), 0.0, 0.0, []
     columns = (residuals.values, residuals.scatter, residuals.doubt, residuals.series, residuals.designs)
     for position, row in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
         value, scatter, doubt, series, design = row
@@ -113,7 +116,9 @@ def draw_chart(residuals: Residuals) -> Chart:
         spread = math.sqrt(noise * (1 + 1 / weight) + unsure)
         score = (value - offset) / spread
         capped = min(max(score, -LARGEST), LARGEST)
-        plant.add(position, capped)
+        plant.add(position, capped, level)
+        if not plant.standing:
+            level = min(max(level + (capped - level) / SLIGHT_MEMORY, -SLIGHT), SLIGHT)
         # What the whole plant has lately shared is no news about one design.
         designs[design].add(position, capped - min(max(mean, min(capped, 0)), max(capped, 0)))
         is_alarm = plant.standing or designs[design].standing

@@ -107,9 +107,13 @@ def _onset(chart: Chart, episodes: list[Episode], results: np.ndarray) -> int:
 
 
 def _likeliest_start(scores: np.ndarray, among: int | None = None) -> int:
-    """Where a rise in the mean of these scores most likely began, `among` so many of the first."""
-    tails = np.cumsum(scores[::-1]) / np.sqrt(np.arange(1, len(scores) + 1))
-    return int(tails[::-1][:among].argmax())
+    """Where a rise in the mean of these scores most likely began, `among` so many of the first.
+
+    A rise that is large enough to matter comes first. Over many results, even a trifling one is very likely.
+    """
+    counts = np.arange(len(scores), 0, -1)[:among]
+    means = np.cumsum(scores[::-1])[::-1][:among] / counts
+    return int(np.lexsort((means * np.sqrt(counts), means >= ALLOWANCE))[-1])
 
 
 def _in_which_designs(chart: Chart, designs: np.ndarray, since: int, sign: int) -> Shift:
