@@ -11,8 +11,13 @@ NEIGHBOURS = 6
 
 def number_rows(*columns: np.ndarray) -> np.ndarray:
     """Numbers from 0 for the distinct rows of these columns, in sorted order. Blanks are equal."""
-    frame = pd.DataFrame(dict(enumerate(columns)))
-    return frame.groupby(list(frame), dropna=False).ngroup().to_numpy()
+    keys, count = np.zeros(len(columns[0]), dtype=np.int64), 1
+    for column in columns:
+        codes, values = pd.factorize(np.asarray(column), sort=True, use_na_sentinel=False)
+        if count * len(values) >= 2**63:
+            keys, count = np.unique(keys, return_inverse=True)[1], len(keys)
+        keys, count = keys * len(values) + codes, count * len(values)
+    return keys if len(columns) == 1 else np.unique(keys, return_inverse=True)[1]
 
 
 def unite(*groupings: np.ndarray) -> np.ndarray:
@@ -22,7 +27,9 @@ def unite(*groupings: np.ndarray) -> np.ndarray:
     ends = np.concatenate([first[of_row] for _, first, of_row in firsts])
     # Numbered as the first grouping is, and so whatever the order of the rows.
     joined = components(count, np.tile(np.arange(count), len(groupings)), ends)
-    return number_rows(pd.Series(groupings[0]).groupby(joined).transform("min").to_numpy())
+    least = np.full(count, count)
+    np.minimum.at(least, joined, firsts[0][2])
+    return number_rows(least[joined])
 
 
 def keep_only(groups: np.ndarray, kept: np.ndarray) -> np.ndarray:

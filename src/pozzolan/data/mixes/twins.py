@@ -2,7 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
+from scipy.linalg.lapack import dpotrf, dpotri
+from scipy.spatial.distance import pdist, squareform
 
 from pozzolan.data.mixes.clusters import number_rows
 
@@ -49,7 +50,8 @@ def loose_columns(points: np.ndarray, mixes: np.ndarray, reach: float) -> np.nda
 
 
 def _has_twin(mixes: np.ndarray, joined: np.ndarray) -> np.ndarray:
-    return pd.Series(mixes).groupby(joined).transform("nunique").to_numpy() > 1
+    firsts = np.unique(mixes, return_index=True)[1]
+    return np.bincount(joined[firsts])[joined] > 1
 
 
 def _squared_errors(X: np.ndarray, y: np.ndarray, *groupings: np.ndarray) -> np.ndarray:
@@ -59,13 +61,19 @@ def _squared_errors(X: np.ndarray, y: np.ndarray, *groupings: np.ndarray) -> np.
     """
     table = pd.DataFrame(X)
     points = ((table - table.mean()) / table.std()).fillna(0).to_numpy()
-    distances = cdist(points, points, "cityblock")
-    kernel = np.exp(-distances / (distances.mean() or 1)) + points @ points.T / points.shape[1] + 1
-    precision = np.linalg.inv(kernel + NOISE * np.eye(len(y)))
+    distances = pdist(points, "cityblock")
+    kernel = squareform(np.exp(-distances / (2 * distances.sum() / len(y) ** 2 or 1)))
+    kernel += points @ points.T / points.shape[1] + 1
+    kernel[np.diag_indices(len(y))] += 1 + NOISE
+    half = dpotri(dpotrf(kernel.T, overwrite_a=True)[0], overwrite_c=True)[0]  # a third of inv's time
+    precision = half + np.triu(half, 1).T
     weights, errors = precision @ (y - y.mean(axis=0)), np.empty((len(groupings), len(y)))
     for squares, groups in zip(errors, groupings, strict=True):
-        for rows in pd.Series(groups).groupby(groups).indices.values():
-            squares[rows] = (np.linalg.solve(precision[np.ix_(rows, rows)], weights[rows]) ** 2).sum(axis=1)
+        order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)[groups]
+        for size in np.unique(sizes):  # the groups of one size are solved at once
+            rows = order[sizes[order] == size].reshape(-1, size)
+            blocks = precision[rows[:, :, None], rows[:, None]]
+            squares[rows] = (np.linalg.solve(blocks, weights[rows]) ** 2).sum(axis=2)
     return errors
 
 
