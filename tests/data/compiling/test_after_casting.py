@@ -52,6 +52,28 @@ def test_an_outcome_is_found_among_the_amounts_too(name):
     assert doubted(compiled(frame)) == [name]
 
 
+@pytest.mark.parametrize("floor", [0, 35])
+def test_a_loose_outcome_among_the_amounts_is_asked_about_though_it_falls_to_zero(floor):
+    frame = mixes(120, ages=(28,))
+    scatter = np.random.default_rng(1).normal(0, 5, 120)
+    frame.insert(2, "Rz", np.maximum(0, frame[STRENGTH] + scatter - floor).round(1))
+    result = compiled(frame)
+    assert list(ignored(result)) == doubted(result) == ["Rz"]
+
+
+@pytest.mark.parametrize("name", ["Rz", "Rz (kg/m3)"])
+def test_what_changes_as_a_mix_ages_is_no_ingredient(name):
+    frame = mixes(20)
+    frame.insert(2, name, np.maximum(0, 5 + 9 * NOISE).round(2))
+    assert doubted(compiled(frame)) == [name]
+
+
+@pytest.mark.parametrize("name", [CEMENT, WATER])
+def test_an_unknown_column_that_the_other_amounts_give_way_to_is_an_ingredient(name):
+    frame = TABLE.assign(Slag=50 + TABLE["Slag (kg/m3)"]).drop(columns="Slag (kg/m3)")
+    assert not ignored(compiled(frame.rename(columns={name: "Rz"})))
+
+
 def test_an_unknown_ingredient_may_rule_the_result():
     frame, crumb = TABLE.copy(), np.maximum(0, 40 + 60 * NOISE).round(1)
     frame.insert(2, "Crumb", crumb)

@@ -9,13 +9,14 @@ from pozzolan.data.columns.doubts import Question
 from pozzolan.data.columns.meaning import MATERIALS
 from pozzolan.data.columns.units import quantity, split_unit
 from pozzolan.data.columns.values import mostly_text
-from pozzolan.data.columns.vocabulary import UNKNOWN, concepts
+from pozzolan.data.columns.vocabulary import UNKNOWN, concepts, names_amount
 from pozzolan.data.compiling.giving_away import FEWEST_ROWS, TargetTests
 from pozzolan.data.compiling.known_recipe import KnownRecipe, is_dosed
 from pozzolan.data.compiling.patterns import (
     FEW_LEVELS,
     MOST,
     amounts_in,
+    changes_with_age,
     counts_specimens,
     group_rows,
     has_recipe,
@@ -31,7 +32,9 @@ COUNTS = "counts 1, 2, 3 and starts again, as specimens' numbers do"
 GIVES_AWAY = "all but gives the target away"
 MEASURED = "has ever new values, as a measurement or a serial number has"
 AMONG_RESULTS = "stands among the results"
-SUSPICIONS = (AMONG_RESULTS, COUNTS, GIVES_AWAY, MEASURED)
+CHANGES = "changes from one test of a mix to the next, as no ingredient does"
+FOLLOWS = "follows the target, and nothing shows that it is an ingredient"
+SUSPICIONS = (AMONG_RESULTS, CHANGES, COUNTS, FOLLOWS, GIVES_AWAY, MEASURED)
 KNOWN_BEFORE = Question(
     "Is {} known before the concrete is cast? The values suggest not, so it is left out. If it is:", "--input"
 )
@@ -102,15 +105,24 @@ class _Evidence:
             return COUNTS
         if looks_chosen(values, self.recipes):
             return GIVES_AWAY if self.target.is_class_reached(name) else None
-        if quantity(meaning.unit) == "content" and self.recipe.has_room(name):
+        reason = self._against_many_values(name, bool(is_described), is_late)
+        return None if reason and self.recipe.is_derived(name) else reason
+
+    def _against_many_values(self, name: str, is_described: bool, is_late: bool) -> str | None:
+        """The values are weighed first. A unit, a word or a place decides only what they leave open."""
+        meaning, values = self.sheet.meanings[name], numbers_in(self.sheet, name)
+        if not is_described and changes_with_age(values, self.recipes, self.tests):
+            return CHANGES
+        is_content = quantity(meaning.unit) == "content" and self.recipe.has_room(name)
+        if is_content or (not is_late and self.recipe.is_weighed(name)):
             return None
-        if self.target.gives_away(name, is_dose=is_dosed(self.sheet, name) and not is_late):
-            reason = GIVES_AWAY
-        elif meaning.has("instrument") or not (is_described or self.recipe.may_be_ingredient(name)):
-            reason = MEASURED
-        else:
-            return None
-        return None if self.recipe.is_derived(name) else reason
+        is_dose = is_dosed(self.sheet, name)
+        if self.target.gives_away(name, is_dose and not is_late):
+            return GIVES_AWAY
+        if meaning.has("instrument") or not (is_described or self.recipe.may_be_ingredient(name)):
+            return MEASURED
+        is_explained = is_described or names_amount(name) or self.recipe.makes_up_mass(name)
+        return FOLLOWS if not is_explained and self.target.may_follow(name, is_dose) else None
 
     def is_misread_result(self, name: str) -> bool:
         """Whether initials that suggest an ingredient head measurements among the results, as "VF" may."""

@@ -23,6 +23,8 @@ from pozzolan.data.schema import BINDERS, CONDITIONS, Role
 
 FEWEST_ROWS = 8
 FEWEST_RECIPES = 20  # in a shorter series, anything that was varied follows the target
+BY_CHANCE = 2.5  # standard errors of a correlation
+SLIGHT = 0.15  # a correlation that could cut the error by only 1%
 MOST_ROWS = 5000  # are enough to judge by, and keep a long table quick
 
 
@@ -50,6 +52,31 @@ class TargetTests:
                 return True
         share = max(self._share_explained(name, each) for each in (values, 1 / values))
         return share > (0.4 if closeness > 0.8 else 0.7)
+
+    def may_follow(self, name: str, is_dose: bool) -> bool:
+        """Whether the column follows the target, however loosely, in the way that an outcome would.
+
+        An outcome moves with both parts of the target: what the recipe explains, and what it leaves. An
+        ingredient that is tied to the recipe moves with the first alone, and a free one with the second.
+        """
+        given = numbers_in(self.sheet, name)
+        for values in (given, np.where(given == 0, np.nan, given)):  # a zero may stand for "not tested"
+            rows = self.sample[np.isfinite(values[self.sample])]
+            if (left := self._unexplained(name, values, rows)) is None:
+                continue
+            x, y, (x_left, y_left) = values[rows], self.y[rows], left.T
+            from_recipe = y - y_left - (x - x_left) * (x_left @ y_left) / (x_left @ x_left)
+            # The ages of a mix that share a value are one piece of evidence.
+            parts = pd.DataFrame(np.column_stack([x, y, from_recipe, left]))
+            parts = parts.groupby([self.recipes[rows], x]).mean()
+            overall, fitted, beyond = parts.corr().to_numpy()[[0, 0, 3], [1, 2, 4]]
+            by_chance = max(BY_CHANCE / np.sqrt(len(parts)), SLIGHT)
+            # A small table cannot show the second part, so there it is enough to follow the whole.
+            if abs(beyond) > by_chance or abs(overall) > by_chance > SLIGHT:
+                is_in_step = fitted * np.sign(beyond) > by_chance / 2
+                if is_in_step or not is_dose:
+                    return True
+        return False
 
     def is_class_reached(self, name: str) -> bool:
         """Whether the labels are bands of the target, or name strengths that follow it as no design could."""
@@ -81,16 +108,18 @@ class TargetTests:
 
     def _share_explained(self, name: str, values: np.ndarray) -> float:
         """How much the column explains of what a straight-line fit to the recipe leaves unexplained."""
-        rows = self.sample[np.isfinite(values[self.sample])]
+        left = self._unexplained(name, values, self.sample[np.isfinite(values[self.sample])])
+        return 0 if left is None else float(np.corrcoef(left.T)[0, 1] ** 2)
+
+    def _unexplained(self, name: str, values: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
+        """What that fit leaves of the column and of the target in these rows, if it leaves some of each."""
         known = np.column_stack([column for other, column in self._known.items() if other != name])[rows]
         known = np.where(np.isfinite(known), known, 0)
         if len(rows) - np.linalg.matrix_rank(known) < 4:
-            return 0
+            return None
         pair = np.column_stack([values[rows], self.y[rows]])
         left = pair - known @ np.linalg.lstsq(known, pair)[0]
-        if (left.std(axis=0) <= 1e-6 * np.abs(pair).max(axis=0)).any():
-            return 0
-        return float(np.corrcoef(left.T)[0, 1] ** 2)
+        return None if (left.std(axis=0) <= 1e-6 * np.abs(pair).max(axis=0)).any() else left
 
     def _total(self, *roles: Role) -> np.ndarray:
         names = (name for name in self.sheet.having(*roles) if name != self.sheet.target)

@@ -3,20 +3,25 @@
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from pozzolan.data.columns.derived import find_formula
 from pozzolan.data.columns.meaning import MATERIALS
 from pozzolan.data.columns.units import convert, quantity
 from pozzolan.data.columns.values import mostly_text
 from pozzolan.data.columns.vocabulary import names_amount
+from pozzolan.data.compiling.batches import volumes
 from pozzolan.data.compiling.patterns import (
+    FEW_LEVELS,
     MOST,
     amounts_in,
+    group_rows,
     numbers_in,
     share_varying,
 )
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.schema import INGREDIENTS, Column, Role, Schema, Target
+from pozzolan.data.mixes.copies import three_figures
+from pozzolan.data.schema import BINDERS, INGREDIENTS, Column, Role, Schema, Target
 
 # A cubic metre of ordinary concrete weighs between these, in kg.
 LIGHTEST, HEAVIEST = 2100, 2800
@@ -47,8 +52,43 @@ class KnownRecipe:
         is_ever_new = len(np.unique(values)) > MOST * len(values)
         end = max(map(order.index, self.amounts + ([] if is_ever_new else self.sheet.having(Role.AGE))))
         is_among = order.index(self.amounts[0]) < order.index(name) < end and not self.follows_result(name)
-        is_bulk = meaning.unit != "%" and np.nanmedian(values) > 100
-        return is_among or (is_bulk and self._mass < LIGHTEST and not self._has_both_aggregates)
+        return is_among or self.makes_up_mass(name)
+
+    def makes_up_mass(self, name: str) -> bool:
+        """Whether it is a large amount, in a recipe that is too light and lacks its water, sand or stone."""
+        is_bulk = self.sheet.meanings[name].unit != "%" and np.nanmedian(numbers_in(self.sheet, name)) > 100
+        needed = ((Role.FINE_AGGREGATE,), (Role.COARSE_AGGREGATE,), (Role.WATER, Role.WATER_BINDER))
+        is_whole = all(self.sheet.having(*roles) for roles in needed)
+        return bool(is_bulk and self._mass < LIGHTEST and not is_whole)
+
+    def is_weighed(self, name: str) -> bool:
+        """Whether the values themselves show an ingredient, by its volume or its share of the binder."""
+        if quantity(self.sheet.meanings[name].unit) not in (None, "mass", "content"):
+            return False
+        values = np.nan_to_num(numbers_in(self.sheet, name))
+        return self.has_room(name) and (self._fills_volume(values) or self._is_share_of_binder(values))
+
+    def _fills_volume(self, values: np.ndarray) -> bool:
+        """Whether the other amounts give way to it, by as much as a real material would displace."""
+        roles = [self.sheet.meanings[name].role for name in self._masses]
+        litres = 1000 * volumes(roles, self._masses.to_numpy(float))
+        both = pd.DataFrame({"mass": values, "litres": litres})
+        # Studies differ in their totals, so it may show only within a series that keeps the same paste.
+        series = group_rows(self.sheet, self.sheet.having(*BINDERS, Role.WATER, Role.WATER_BINDER))
+        for offsets in (both, both - both.groupby(series).transform("mean")):
+            if (offsets["mass"].abs() > 1e-6).sum() > FEW_LEVELS and offsets["litres"].std() > 1e-6:
+                closeness = offsets.corr().iloc[0, 1]
+                gravity = offsets["mass"].std() / offsets["litres"].std()
+                if closeness < -0.7 and 0.5 < gravity < 10:
+                    return True
+        return False
+
+    def _is_share_of_binder(self, values: np.ndarray) -> bool:
+        """Whether it takes a few percentages of the binder, as an admixture does."""
+        binder = self._masses.filter(self.sheet.having(*BINDERS)).sum(axis=1).to_numpy()
+        used = (values > 0) & (binder > 0)
+        shares = np.unique(three_figures(values[used] / binder[used]))
+        return 0 < len(shares) <= len(np.unique(values[used])) / 2
 
     def has_room(self, name: str) -> bool:
         """Whether a cubic metre could hold this much beside the known amounts. It cannot hold a density."""
@@ -77,16 +117,16 @@ class KnownRecipe:
         return not {self.sheet.target, *self.sheet.having(Role.RESULT)}.isdisjoint(between)
 
     @cached_property
-    def _mass(self) -> float:
-        """The typical sum of the amounts that are given per volume, in kg/m3."""
+    def _masses(self) -> pd.DataFrame:
+        """The amounts that are given per volume, in kg/m3."""
         meanings = ((name, self.sheet.meanings[name]) for name in self.sheet.having(*INGREDIENTS))
-        masses = [
-            convert(np.nan_to_num(numbers_in(self.sheet, name)), meaning.unit or "kg/m3", "kg/m3")
+        masses = {
+            name: convert(np.nan_to_num(numbers_in(self.sheet, name)), meaning.unit or "kg/m3", "kg/m3")
             for name, meaning in meanings
             if not meaning.unit or quantity(meaning.unit) == "content"
-        ]
-        return float(np.median(np.sum(masses, axis=0)))
+        }
+        return pd.DataFrame(masses, index=range(len(self.groups)))
 
-    @property
-    def _has_both_aggregates(self) -> bool:
-        return all(map(self.sheet.having, (Role.FINE_AGGREGATE, Role.COARSE_AGGREGATE)))
+    @cached_property
+    def _mass(self) -> float:
+        return float(self._masses.sum(axis=1).median())

@@ -76,6 +76,15 @@ def share_varying(values: np.ndarray, groups: np.ndarray) -> float:
     return float((pd.Series(values).groupby(groups).transform("nunique") > 1).mean())
 
 
+def changes_with_age(values: np.ndarray, recipes: np.ndarray, tests: np.ndarray) -> bool:
+    """Whether a recipe has other values at each of its ages or conditions, as no ingredient has."""
+    rows = pd.DataFrame({"value": values, "recipe": recipes, "test": tests})
+    rows = rows[np.isfinite(values) & (values != 0)]
+    retested = rows[rows.groupby("recipe")["test"].transform("nunique") > 1]
+    is_new = retested.groupby(["recipe", "value"])["test"].transform("nunique") == 1
+    return len(retested) >= max(FEW_LEVELS, (1 - MOST) * len(rows)) and bool(is_new.mean() > MOST)
+
+
 def is_crossed(values: np.ndarray, groups: np.ndarray) -> bool:
     """Whether most groups were taken through the same few levels, as through 0, 50 and 150 cycles."""
     levels, counts = _uses(values, groups)
