@@ -155,3 +155,8 @@ def test_an_unknown_amount_before_the_age_is_part_of_the_recipe():
     frame = mixes(60)
     frame.insert(5, "Foam", (30 + 5 * NOISE).round(1).repeat(3))
     assert not ignored(compiled(frame))
+
+
+def test_a_materials_initials_between_two_results_head_a_result():
+    frame = TABLE.assign(**{"SS 90 min": (9 + NOISE).round(2), "Slump": 100})
+    assert doubted(compiled(frame)) == ["SS 90 min"]

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from pozzolan.errors import PozzolanError
 from tests.data.tables import compiled, doubted, ignored, mixes
 
 
@@ -23,3 +24,11 @@ def test_a_label_over_unlike_mixes_is_a_doubt_unless_each_study_starts_again():
     answered = compiled(frame, mix="mix id")
     assert (answered.inspection.mixes, doubted(answered)) == (3, [])
     assert not doubted(compiled(frame.assign(Study=np.repeat(list("abcdefghij"), 9))))
+
+
+def test_labels_with_no_amounts_are_not_taken_for_one_mix():
+    frame = mixes(12).iloc[:, -2:].assign(Mix=np.repeat([f"K{i}" for i in range(12)], 3))
+    with pytest.raises(PozzolanError, match="'Mix' names 12 mixes, but no column says what they are made of"):
+        compiled(frame)
+    assert compiled(frame, inputs=("Mix",)).inspection.mixes == 12
+    assert compiled(frame, ignore=("Mix",)).inspection.mixes == 1

@@ -3,7 +3,7 @@ import pytest
 
 from pozzolan.data.compiling import describe_inputs
 from pozzolan.data.reading import from_frame
-from tests.data.tables import CEMENT, GRAVEL, SAND, SLAG, WATER, compiled, ignored, mixes, roles
+from tests.data.tables import CEMENT, GRAVEL, SAND, SLAG, WATER, compiled, doubted, ignored, mixes, roles
 from tests.simulated import SCHEMA
 
 
@@ -98,3 +98,36 @@ def test_every_column_can_be_described_as_an_input():
     columns = {column.name: column for column in describe_inputs(from_frame(frame))}
     assert list(columns) == list(frame) and columns[SLAG] == SCHEMA.inputs[1]
     assert columns["x0"].missing_code is None and columns["Mix ID"].role is None
+
+
+def test_an_s_of_mould_sizes_is_the_specimen_unless_it_replaces_cement():
+    frame = mixes(12, ages=(28, 28)).drop(columns=SLAG).assign(S=[100, 150] * 12)
+    result = compiled(frame)
+    assert (roles(result)["S"], doubted(result), result.inspection.mixes) == ("specimen", ["S"], 12)
+    assert roles(compiled(frame.assign(**{CEMENT: 450 - frame["S"]})))["S"] == "slag"
+
+
+def test_numbered_letters_in_percent_are_codes_of_materials():
+    frame = mixes(12).iloc[:, -2:].assign(**{"M1 (%)": np.arange(36) // 3, "S1 (%)": 20 + np.arange(36) // 6})
+    assert roles(compiled(frame))["S1 (%)"] is None
+
+
+def test_a_binder_is_an_ingredient_beside_a_slight_addition():
+    frame = mixes(12).drop(columns=SLAG).rename(columns={CEMENT: "Precursor"})
+    assert (
+        roles(compiled(frame.assign(**{"Nano silica": np.arange(36) // 12})))["Precursor"] == "other_binder"
+    )
+
+
+def test_a_powder_that_includes_the_binders_is_no_filler():
+    frame = mixes(12)
+    powder = frame[CEMENT] + frame[SLAG] + np.repeat([0, 80, 120], 12)
+    assert roles(compiled(frame.assign(Powder=powder)))["Powder"] is None
+    assert roles(compiled(frame.assign(Powder=powder - frame[CEMENT])))["Powder"] == "filler"
+
+
+def test_a_property_is_known_by_the_same_one_of_another_material():
+    frame = mixes(12)
+    frame.insert(5, "Absorption of RCA", np.repeat([4.1, 5.3], 18))
+    frame.insert(6, "Absorption of NA", np.repeat([0.5, 1.1, 0.8], 12))
+    assert not ignored(compiled(frame))

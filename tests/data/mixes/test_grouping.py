@@ -99,3 +99,18 @@ def test_labels_join_mixes_but_blanks_do_not():
 def test_hashes_spread_evenly_over_five_folds():
     counts = np.bincount(find_mixes(SCHEMA, concretes(5000, (28,)).X) % 5)
     assert np.abs(counts - 1000).max() < 100
+
+
+@pytest.mark.parametrize("factor", [0.1, 10])
+@pytest.mark.parametrize("column", range(5))
+def test_a_misplaced_decimal_mark_does_not_part_a_row_from_its_mix(column, factor):
+    mistyped = X.copy()
+    mistyped[np.flatnonzero(X[:, column])[0], column] *= factor
+    assert np.array_equal(find_mixes(SCHEMA, mistyped), MIXES)
+
+
+@pytest.mark.parametrize("ages", [1, 3])
+def test_a_tenfold_step_of_a_series_of_doses_is_another_mix(ages):
+    series = np.tile(X[:ages], (4, 1))
+    series[:, 1] = np.repeat([0, 5, 20, 50], ages)
+    assert len(set(find_mixes(SCHEMA, series))) == 4

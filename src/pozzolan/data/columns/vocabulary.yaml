@@ -13,7 +13,8 @@ cement: >-
 cement.clinker: clinker, clínquer, klinker, клинкер, 熟料
 slag: >-
   slag, ggbs, ggbfs, gbfs, bfs, blast furnace, blast, slag cement, slag powder, escória, laitier,
-  hüttensand, schlacke, loppa, scoria, cüruf, cürufu, yfc, шлак, 矿渣, 矿粉, 炉渣, 爐石, スラグ, 슬래그, سرباره, خبث
+  hüttensand, schlacke, loppa, scoria, cüruf, cürufu, yfc, шлак, 矿渣, 矿粉, 炉渣, 爐石, スラグ, 슬래그, سرباره, خبث,
+  żużel
 fly_ash: >-
   fly ash, pfa, fash, fuel ash, ash, cinza, ceniza, cendre, flugasche, cenere, ceneri, uçucu kül, kül, зола,
   золы, зола унос, 粉煤灰, 飞灰, 飛灰, フライアッシュ, 플라이애시, 플라이애쉬, خاکستر, رماد, popiół, vliegas, tro bay, abu terbang
@@ -50,7 +51,7 @@ admixture.plasticizer: >-
   plasticizer, plasticiser, superplasticizer, superplasticiser, sp, hrwr, hrwra, mrwr, wra, wr, pce,
   water reducer, water reducing, high range water reducer, high range water reducing, polycarboxylate,
   plastificante, plastifiant, fließmittel, fluidificante, akışkanlaştırıcı, пластификатор, 减水剂, 減水剤, 強塑劑,
-  감수제, روان کننده, ملدن, superplast, plastifica
+  감수제, روان کننده, ملدن, superplast, plastifica, 塑化剂
 admixture.air: air entraining, air entrainer, aea, ae, incorporador de ar, luftporenbildner, 引气剂, ae剤
 admixture.viscosity: vma, viscosity modifying, viscosity modifier, viscosity agent
 admixture.setting: retarder, accelerator, expansion agent, retardador, acelerador, verzögerer, 缓凝剂
@@ -87,8 +88,8 @@ other_binder|fine_aggregate: ns
 aggregate|age: a
 condition|age: t
 unknown: graphene, 石墨烯, 防水, 疏水
-fine: fine, miúdo, fino, fina, fin, fins, fein, feine, ince, мелкий, ناعم, halus
-coarse: coarse, course, graúdo, grosso, grueso, gros, grob, grobe, iri, kaba, крупный, خشن, kasar
+fine: fine, miúdo, fino, fina, fin, fins, fein, feine, ince, мелкий, ناعم, halus, drobne
+coarse: coarse, course, graúdo, grosso, grueso, gros, grob, grobe, iri, kaba, крупный, خشن, kasar, grube
 lightweight: lightweight, lwa, expanded clay, leca, leve, ligero, léger, leicht, hafif, 轻骨料, 軽量, 경량
 recycled: recycled, rca, rfa, frca, ra, reciclado, recyclé, rezykliert, riciclato, вторичн, 再生, 순환, بازیافتی
 

@@ -21,7 +21,7 @@ from pozzolan.data.compiling.formulas import read_formulas
 from pozzolan.data.compiling.ignoring import reasons_to_ignore
 from pozzolan.data.compiling.inspection import Finding, Ignored, Inspection, summarise_input, summarise_target
 from pozzolan.data.compiling.merging import merge
-from pozzolan.data.compiling.mix_codes import find_mix_codes
+from pozzolan.data.compiling.mix_codes import find_mix_codes, require_one_mix
 from pozzolan.data.compiling.once_per_mix import NO_BEARING, later_conditions, without_copies
 from pozzolan.data.compiling.properties import compile_properties
 from pozzolan.data.compiling.questions import open_doubts
@@ -111,6 +111,8 @@ def _compile_target(tables: Sequence[Table], spec: DataSpec) -> Compiled:
         blank_inputs=tuple(column.name for column in inputs if sheet.cells[column.name].isna().any()),
     )
     schema = dating.dated(schema)
+    if not schema.composition:
+        require_one_mix(sheet, spec)
     origins = sheet.cells.index.to_numpy(dtype=object)
     y = measured.astype(np.int64) if target.classes else measured
     mixes = find_mixes(schema, X, labels if mix_column else None, y=y, trust_labels=bool(spec.mix))

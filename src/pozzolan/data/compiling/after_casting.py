@@ -113,6 +113,9 @@ class _Evidence:
         meaning, values = self.sheet.meanings[name], numbers_in(self.sheet, name)
         if not is_described and changes_with_age(values, self.recipes, self.tests):
             return CHANGES
+        # Between two results, "SS" is more likely a shear stress than sodium silicate.
+        if is_late and not meaning.has("property", "ratio") and self._neighbours_among_results(name, ()) == 2:
+            return AMONG_RESULTS
         is_content = quantity(meaning.unit) == "content" and self.recipe.has_room(name)
         if is_content or (not is_late and self.recipe.is_weighed(name)):
             return None

@@ -30,7 +30,7 @@ def counted_once(sheet: Sheet) -> Iterator[Change]:
             for other in kin.values()
             if quantity(other.unit) not in ("share", "dose")
         )
-        if is_total or is_restated or _is_share_of_additions(sheet, name):
+        if is_total or is_restated or _is_share_of_additions(sheet, name) or _is_all_powder(sheet, name):
             yield name, replace(meaning, role=None), ""
         elif parts := next((p for p in (list(kin), *_powders(sheet, name)) if _is_sum(sheet, name, p)), None):
             note = f"{name!r} is the sum of {quoted(parts)}, so it is not counted as an ingredient."
@@ -53,7 +53,11 @@ def lone_binder(sheet: Sheet) -> Iterator[Change]:
     for name, meaning in sheet.meanings.items():
         if meaning.tags - {"total"} == {"binder"} and meaning.unit != "%" and len(squeeze(name)) > 1:
             parts = [part for part in sheet.having(*BINDERS) if sheet.meanings[part].unit != "%"]
-            if not parts and not mostly_text(sheet.cells[name]):
+            if name in parts or mostly_text(sheet.cells[name]):
+                continue
+            # A little nano silica beside it is an addition, and not what it is made of.
+            typical = _amounts(sheet, [name, *parts]).mean()
+            if not parts or typical[parts].sum() <= 0.05 * typical[name]:
                 yield name, replace(meaning, role=Role.OTHER_BINDER), ""
 
 
@@ -87,6 +91,15 @@ def _is_share_of_additions(sheet: Sheet, name: str) -> bool:
     additions = (sheet.meanings[other] for other in sheet.having(Role.SLAG, Role.FLY_ASH, Role.SILICA_FUME))
     is_general = meaning.role == Role.OTHER_BINDER and not meaning.kinds
     return is_general and meaning.unit == "%" and any(other.unit != "%" for other in additions)
+
+
+def _is_all_powder(sheet: Sheet, name: str) -> bool:
+    """Whether a plain "Powder" includes the binders: it is seldom less than they are, and often the same."""
+    if sheet.meanings[name].tags != {"filler"}:
+        return False
+    amounts = _amounts(sheet, [name, *sheet.having(*BINDERS)])
+    shares = amounts.drop(columns=name).sum(axis=1) / amounts[name]
+    return bool((shares < 1.01).mean() > 0.9 and shares.between(0.99, 1.01).mean() > 0.1)
 
 
 def _powders(sheet: Sheet, name: str) -> Iterator[list[str]]:

@@ -9,6 +9,7 @@ from pozzolan.data.compiling.patterns import amounts_in, group_rows, numbers_in
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.schema import CONDITIONS, Role
 from pozzolan.data.spec import DataSpec
+from pozzolan.errors import PozzolanError
 
 # How far a batch's amounts may be from its design's. A plant retunes a design by a tenth or so over the
 # seasons. Without a header that says "mix", only weighing and moisture may move them.
@@ -44,6 +45,19 @@ def find_mix_codes(sheet: Sheet, spec: DataSpec) -> tuple[str | None, str | None
             doubted = doubted or name
     # The coarsest labels join the most, which is the safe side.
     return (min(fitting, key=fitting.__getitem__), None) if fitting else (None, doubted)
+
+
+def require_one_mix(sheet: Sheet, spec: DataSpec) -> None:
+    """A table with no amounts can only be of one concrete, so its labels must not name several."""
+    refused = sheet.find_all(spec.ignore)
+    for name in (*sheet.find_all([spec.mix]), *sheet.having(Role.IDENTIFIER)):
+        meaning, labels = sheet.meanings[name], sheet.cells[name].nunique()
+        is_code = meaning.has("mix") or (labels < len(sheet.cells) and not meaning.has("specimen", "note"))
+        if labels > 1 and is_code and name not in refused:
+            raise PozzolanError(
+                f"In {sheet.name}, {name!r} names {labels} mixes, but no column says what they are made of, "
+                f"so a new mix cannot be predicted. Add their amounts. If all are one concrete, --ignore it."
+            )
 
 
 def _joins_rows(sheet: Sheet, name: str, columns: list[str]) -> bool:

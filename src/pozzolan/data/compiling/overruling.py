@@ -83,6 +83,9 @@ def inputs_called_otherwise(sheet: Sheet) -> Iterator[Change]:
         elif is_crossed(values, tests) and _may_be_set(meaning, values):
             note = f"{name!r} takes the same levels in each mix, so it is read as a condition."
             yield name, replace(meaning, role=Role.CONDITION), note
+        elif _may_describe_material(meaning) and _is_paired_with_property(sheet, name):
+            note = f"{name!r} stands beside the same property of a material, so it is read as another's."
+            yield name, _as_property(meaning), note
         elif _may_describe_material(meaning) and share_varying(values, tests) < 0.5:
             if _follows_material(sheet, name, recipes):
                 note = f"{name!r} changes only with a material, so it is read as its property."
@@ -134,6 +137,14 @@ def _may_describe_material(meaning: Meaning) -> bool:
     """Aggregates and fibres have a density, an absorption, a modulus and a strength, just as concrete has."""
     shared = meaning.has("result.density", "result.absorption", "result.elasticity", *STRENGTHS)
     return shared and meaning.age is None and not meaning.has("concrete")
+
+
+def _is_paired_with_property(sheet: Sheet, name: str) -> bool:
+    """As "Absorption of NA" is with "Absorption of RCA", though no word says what NA is."""
+    names, meaning = list(sheet.meanings), sheet.meanings[name]
+    beside = (sheet.meanings[other] for other in names[max(0, names.index(name) - 1) :][:3])
+    is_paired = any(not m.role and m.has(*MATERIALS) and m.kinds & meaning.kinds for m in beside)
+    return is_paired and meaning.has("unknown") and _is_before_results(sheet, name)
 
 
 def _follows_material(sheet: Sheet, name: str, recipes: np.ndarray) -> bool:

@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.data.columns.doubts import Question
-from pozzolan.data.columns.headers import squeeze
+from pozzolan.data.columns.headers import squeeze, stem
 from pozzolan.data.columns.meaning import AMOUNTS, Meaning, read_header
 from pozzolan.data.columns.units import parse_unit, quantity, split_unit
 from pozzolan.data.columns.values import as_labels, mostly_text, only_numbers
 from pozzolan.data.compiling.amounts import batch_units, counted_once, lone_binder
 from pozzolan.data.compiling.lists import read_lists
 from pozzolan.data.compiling.overruling import amounts_out_of_range, inputs_called_otherwise
+from pozzolan.data.compiling.patterns import numbers_in
 from pozzolan.data.compiling.sheet import Change, Sheet
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import BINDERS, INGREDIENTS, Role
@@ -24,7 +25,12 @@ from pozzolan.errors import PozzolanError
 from pozzolan.wording import quoted
 
 TEST_AGES = (7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
+MOULDS = (40, 50, 70, 70.7, 75, 100, 150, 200, 300)  # mm
 
+IS_SIZE = Question(
+    "Is {} the size of the specimen? It has only the sizes of moulds, so it is read so. If it is an amount:",
+    "--role",
+)
 IN_KGF = Question("Is {} in kgf/cm2? Its values suggest so. If it is in MPa:", "--unit", "MPa")
 
 _SIZE = re.compile(r"\d\d\s*[x×*х]\s*\d\d")
@@ -45,8 +51,8 @@ def understand(table: Table, spec: DataSpec, dates: Mapping[str, Meaning] | None
     for name, role in roles.items():
         meanings[name] = replace(meanings[name], role=role, options=())
     steps: tuple[Callable[[Sheet], Iterator[Change]], ...]
-    steps = (amounts_out_of_range, _by_values, _letters, _abbreviations, _unnamed_age, _one_age)
-    steps += (_strength_ages, inputs_called_otherwise, _strength_units)
+    steps = (amounts_out_of_range, _by_values, _letters, _specimen_sizes, _abbreviations)
+    steps += (_unnamed_age, _one_age, _strength_ages, inputs_called_otherwise, _strength_units)
     notes = []
     for step in (*steps, counted_once, lone_binder, batch_units):
         # Each change is made at once, so that a step's later decisions can rest on its earlier ones.
@@ -110,6 +116,9 @@ def _letters(sheet: Sheet) -> Iterator[Change]:
     """C is cement in a table of concretes, but not among columns called A, B and C, nor beside "Cement"."""
     is_concrete = sheet.having(Role.WATER, Role.WATER_BINDER) and sheet.having(*BINDERS)
     letters = [name for name in sheet.meanings if re.fullmatch(r"[a-z]\d*", squeeze(name))]
+    # With a number, a letter is only a material's code, unless its mass shows more.
+    shares = (name for name, meaning in sheet.meanings.items() if quantity(meaning.unit) == "share")
+    letters += [name for name in shares if re.fullmatch(r"[a-z]\d+", stem(name))]
     spelled = {sheet.meanings[name].role for name in sheet.having(*INGREDIENTS) if len(squeeze(name)) > 3}
     for name in letters:
         meaning = sheet.meanings[name]
@@ -117,6 +126,18 @@ def _letters(sheet: Sheet) -> Iterator[Change]:
             yield name, replace(meaning, role=None, options=()), ""
         elif not meaning.unit and spelled >= set(meaning.options or [meaning.role]):
             yield name, Meaning(), ""
+
+
+def _specimen_sizes(sheet: Sheet) -> Iterator[Change]:
+    """An S of 100 or 150 in every row is the size of a mould, unless the cement gives way to it."""
+    cement = sum(np.nan_to_num(numbers_in(sheet, name)) for name in sheet.having(Role.CEMENT))
+    for name, meaning in sheet.meanings.items():
+        if meaning.options and not meaning.unit and len(squeeze(name)) == 1:
+            values = numbers_in(sheet, name)
+            is_replacement = np.std(cement + values) < 0.5 * np.std(cement)
+            if np.isin(values, MOULDS).all() and np.isin(values, (100, 150)).any() and not is_replacement:
+                asked = IS_SIZE._replace(value=meaning.options[0])
+                yield name, Meaning(Role.SPECIMEN, question=asked), ""
 
 
 def _abbreviations(sheet: Sheet) -> Iterator[Change]:
@@ -193,10 +214,10 @@ def _strength_ages(sheet: Sheet) -> Iterator[Change]:
     """The numbers in "fc7" and "fc28" are ages, but those in "fc1", "fc2" and "fc3" count replicates."""
     numbered = {}
     for name, meaning in sheet.meanings.items():
-        stem = split_unit(name)[0]
-        terse = re.fullmatch(r"(?:[rf]|[rf]_)?\d+", stem, re.IGNORECASE) and not meaning.tags - {"unknown"}
+        bare = split_unit(name)[0]
+        terse = re.fullmatch(r"(?:[rf]|[rf]_)?\d+", bare, re.IGNORECASE) and not meaning.tags - {"unknown"}
         is_strength = meaning.role == Role.RESULT and meaning.is_strength
-        if meaning.age is None and (is_strength or terse) and (numbers := re.findall(r"\d+", stem)):
+        if meaning.age is None and (is_strength or terse) and (numbers := re.findall(r"\d+", bare)):
             numbered[name] = int(numbers[0])
     found = set(numbered.values())
     are_strengths = 28 in found or any(sheet.meanings[name].is_strength for name in numbered)

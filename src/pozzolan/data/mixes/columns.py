@@ -89,6 +89,14 @@ def describes_a_material(column: Column) -> bool:
     return is_amount or meaning.has(*MATERIALS, "property", "recycled", "replacement", "abbreviated")
 
 
+def names_a_material(column: Column) -> bool:
+    """Whether the header is surely of the recipe, so that twins which differ in it are a series."""
+    meaning = read_header(column.name, column.unit)
+    is_amount = meaning.has("ratio", "water_binder") or quantity(column.unit) in ("content", "share")
+    is_named = meaning.has(*MATERIALS, "water_binder", "abbreviated", "property")
+    return is_amount and is_named and not meaning.has("unknown", "result", "property.height")
+
+
 def _defining(schema: Schema, X: np.ndarray) -> list[int]:
     """The inputs that tell mixes apart: not what is measured on a mix, or worked out from its amounts."""
     amounts = schema.positions(*INGREDIENTS)

@@ -16,7 +16,9 @@ from pozzolan.data.mixes.columns import (
     MOST_CHOICES,
     MixColumns,
     describes_a_material,
+    is_mass,
     is_studied,
+    names_a_material,
     sort_columns,
     was_chosen,
 )
@@ -30,6 +32,7 @@ from pozzolan.data.mixes.designs import (
     find_designs,
 )
 from pozzolan.data.mixes.hashes import hash_mixes
+from pozzolan.data.mixes.slips import mend_slips
 from pozzolan.data.mixes.twins import LEAKS, LEAKS_UNNAMED, loose_columns, twins_leak
 from pozzolan.data.schema import AGGREGATES, CONDITIONS, INGREDIENTS, Column, Role, Schema
 
@@ -52,7 +55,11 @@ def find_mixes(
     """
     if not len(X):
         return np.empty(0, dtype=np.int64)
-    table = _Table(schema, X.astype(float), sort_columns(schema, X))
+    X, columns = X.astype(float), sort_columns(schema, X)
+    if columns.recognised:
+        weighed = columns.amounts + [i for i in columns.properties if is_mass(schema.inputs[i])]
+        X[:, weighed] = mend_slips([schema.inputs[i] for i in weighed], X[:, weighed])
+    table = _Table(schema, X, columns)
     mixes = table.parted(table.designs)
     if table.columns.recognised and mixes.max() + 1 < MIN_MIXES and not table.has_batches:
         mixes = _part_by_what_is_studied(table, mixes, y)
@@ -235,8 +242,9 @@ def _possible_repeats(table: _Table) -> Iterator[np.ndarray]:
 def _twins_but_for_some_columns(table: _Table, mixes: np.ndarray) -> Iterator[np.ndarray]:
     """With no known headers, an age or a specimen's number shows as a column in which twins differ."""
     points = as_weighed(table.amounts)
+    is_named = np.array([names_a_material(column) for column in table.amount_columns])
     for reach in (0, 1):
-        loose = loose_columns(points[table.of_row], mixes, reach)
+        loose = loose_columns(points[table.of_row], mixes, reach) & ~is_named
         if loose.any() and not loose.all():
             firm = points[:, ~loose]
             same = number_rows(*firm.T)
