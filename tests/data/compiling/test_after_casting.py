@@ -23,6 +23,7 @@ OUTCOMES = {
     "Cement efficiency": (Y / TABLE[CEMENT]).round(3),
     "Water uptake": (5 + NOISE).round(2),
     "Specimen height (mm)": (150 - Y / 50).round(2),
+    "Anisotropy index": (1.2 + 0.1 * NOISE).round(3),
     "Da (kg/m3)": (2350 + 30 * NOISE).round(),
 }
 KNOWN = {

@@ -131,3 +131,19 @@ def test_a_property_is_known_by_the_same_one_of_another_material():
     frame.insert(5, "Absorption of RCA", np.repeat([4.1, 5.3], 18))
     frame.insert(6, "Absorption of NA", np.repeat([0.5, 1.1, 0.8], 12))
     assert not ignored(compiled(frame))
+
+
+def test_an_s_of_sieve_sizes_is_no_slag():
+    result = compiled(mixes(12).drop(columns=SLAG).assign(S=np.repeat([20, 25, 31.5], 12)))
+    assert (roles(result)["S"], doubted(result)) == (None, ["S"])
+
+
+def test_a_header_in_two_languages_is_no_ratio():
+    names = {CEMENT: "Cimento / Cement", SAND: "Agregado miúdo / Fine aggregate (kg/m3)"}
+    found = roles(compiled(mixes(12).rename(columns=names)))
+    assert [found[name] for name in names.values()] == ["cement", "fine_aggregate"]
+
+
+def test_a_time_of_curing_is_not_the_age_of_a_strength_that_names_its_own():
+    frame = mixes(12, ages=(7,)).set_axis([*SCHEMA.names[:5], "Curing time (day)", "fc 7d (MPa)"], axis=1)
+    assert roles(compiled(frame))["Curing time (day)"] == "condition"

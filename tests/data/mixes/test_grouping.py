@@ -114,3 +114,11 @@ def test_a_tenfold_step_of_a_series_of_doses_is_another_mix(ages):
     series = np.tile(X[:ages], (4, 1))
     series[:, 1] = np.repeat([0, 5, 20, 50], ages)
     assert len(set(find_mixes(SCHEMA, series))) == 4
+
+
+def test_under_unknown_headers_a_series_of_replacements_is_not_joined():
+    rng, share = np.random.default_rng(0), np.tile([0, 0.1, 0.2, 0.3], 15)
+    series = rng.uniform(100, 1000, (15, 5)).repeat(4, axis=0)
+    series[:, :2] = series[:, :1] * np.column_stack([1 - share, share])
+    schema = with_inputs(*(Column(name=f"x{i}") for i in range(5)))
+    assert len(set(find_mixes(schema, series, y=rng.uniform(20, 60, 15).repeat(4) * (1 - share / 2)))) == 60

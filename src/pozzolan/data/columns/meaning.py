@@ -113,7 +113,7 @@ def _tags(stem: str, unit: str | None, is_aged: bool) -> frozenset[str]:
         tags -= {"result", "result.air"}  # the air around the concrete, not the air in it
     if any("|" in concept for concept in found):
         tags.add("abbreviated")
-    if re.search(r"\w\s*[/:]\s*[^\W\d]", stem) and not tags & {"source", "identifier", "condition"}:
+    if _is_quotient(stem, unit) and not tags & {"source", "identifier", "condition"}:
         tags.add("ratio")
     if _is_water_binder(stem, found, unit):
         tags.add("water_binder")
@@ -127,6 +127,16 @@ def _tags(stem: str, unit: str | None, is_aged: bool) -> frozenset[str]:
         # "OPC grade 53 (kg/m3)" and "Gravel size 2 (kg)" are amounts all the same.
         tags -= {"type", "specified", "identifier", *(["property"] if "property.size" in tags else [])}
     return frozenset(tags)
+
+
+def _is_quotient(stem: str, unit: str | None) -> bool:
+    """A slash also stands between two languages, as in "Cimento / Cement". No ratio is in kg/m3."""
+    sides = re.split(r"(?<=\w)\s*[/:]\s*(?=[^\W\d])", stem)
+    if len(sides) < 2 or quantity(unit) == "content":
+        return False
+    # "NCA/RCA" and "SS/SH" are ratios, though they name one kind of thing twice.
+    first, second = (set(concepts(side)) for side in sides[:2])
+    return first != second or first not in ({"cement"}, {"water"})
 
 
 def _role(meaning: Meaning) -> Role | None:

@@ -105,7 +105,7 @@ type: type, kind, class, tipo, classe, clase, typ, art, sorte, türü, tipi, т�
 property: >-
   gravity, sg, sp gr, sp gvt, sp gravity, blaine, surface, moisture, abrasion, crushing index, crushing value, aspect, ph, loi, purity,
   activity, yield strength, brand, supplier, material source, source material, origin, parent, solids, equivalent, oxide,
-  cao, sio2, al2o3, fe2o3, mgo, so3, na2o, k2o, si al, ca si, ca al, na al, na si,
+  cao, sio2, al2o3, fe2o3, mgo, so3, na2o, k2o, p2o5, mno, si al, ca si, ca al, na al, na si,
   molarity, concentration, mixing, delay, rest, umidade do,
   активность, 含泥量, 含水率, 比表面积, 比重, 压碎
 property.size: >-

@@ -100,7 +100,8 @@ class _Evidence:
         is_late = self.recipe.follows_result(name)
         is_vague = is_late and meaning.has("unknown", "property") and meaning.kinds <= {"property.height"}
         is_material = meaning.has("abbreviated", *MATERIALS) and not is_vague
-        is_described = meaning.role or is_property or is_material or meaning.has("type", "ratio")
+        is_ratio = meaning.has("ratio") and not is_vague
+        is_described = meaning.role or is_property or is_material or is_ratio or meaning.has("type")
         if not is_described and not meaning.unit and counts_specimens(values, self.tests):
             return COUNTS
         if looks_chosen(values, self.recipes):
@@ -114,7 +115,7 @@ class _Evidence:
         if not is_described and changes_with_age(values, self.recipes, self.tests):
             return CHANGES
         # Between two results, "SS" is more likely a shear stress than sodium silicate.
-        if is_late and not meaning.has("property", "ratio") and self._neighbours_among_results(name, ()) == 2:
+        if is_late and not meaning.has("property") and self._neighbours_among_results(name, ()) == 2:
             return AMONG_RESULTS
         is_content = quantity(meaning.unit) == "content" and self.recipe.has_room(name)
         if is_content or (not is_late and self.recipe.is_weighed(name)):

@@ -57,7 +57,7 @@ def amounts_out_of_range(sheet: Sheet) -> Iterator[Change]:
             yield name, Meaning(Role.WATER_BINDER, tags=frozenset({"water_binder"})), note
         elif meaning.is_strength and len(stem(name)) <= 3 and numbers.max() <= 1 and _has_strength(sheet):
             yield name, Meaning(), f"{name!r} never exceeds 1, so it is no strength."
-        elif may_be_class and numbers.isin(CEMENT_CLASSES).all():
+        elif may_be_class and numbers.isin(CEMENT_CLASSES).mean() > 0.9:
             note = f"{name!r} is read as the cement's strength class, from its values."
             yield name, _as_property(meaning), note
 

@@ -26,10 +26,10 @@ from pozzolan.wording import quoted
 
 TEST_AGES = (7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
 MOULDS = (40, 50, 70, 70.7, 75, 100, 150, 200, 300)  # mm
+SIEVES = (4.75, 8, 9.5, 10, 12, 12.5, 14, 15, 16, 19, 20, 22, 25, 26.5, 30, 31.5, 32, 37.5, 40)
 
 IS_SIZE = Question(
-    "Is {} the size of the specimen? It has only the sizes of moulds, so it is read so. If it is an amount:",
-    "--role",
+    "Is {} a size in mm? It has only standard sizes, so it is read so. If not:", "--role", "slag"
 )
 IN_KGF = Question("Is {} in kgf/cm2? Its values suggest so. If it is in MPa:", "--unit", "MPa")
 
@@ -51,7 +51,7 @@ def understand(table: Table, spec: DataSpec, dates: Mapping[str, Meaning] | None
     for name, role in roles.items():
         meanings[name] = replace(meanings[name], role=role, options=())
     steps: tuple[Callable[[Sheet], Iterator[Change]], ...]
-    steps = (amounts_out_of_range, _by_values, _letters, _specimen_sizes, _abbreviations)
+    steps = (amounts_out_of_range, _by_values, _letters, _sizes, _abbreviations)
     steps += (_unnamed_age, _one_age, _strength_ages, inputs_called_otherwise, _strength_units)
     notes = []
     for step in (*steps, counted_once, lone_binder, batch_units):
@@ -128,16 +128,19 @@ def _letters(sheet: Sheet) -> Iterator[Change]:
             yield name, Meaning(), ""
 
 
-def _specimen_sizes(sheet: Sheet) -> Iterator[Change]:
-    """An S of 100 or 150 in every row is the size of a mould, unless the cement gives way to it."""
+def _sizes(sheet: Sheet) -> Iterator[Change]:
+    """An S with only the sizes of moulds or of sieves is a size, unless the cement gives way to it."""
     cement = sum(np.nan_to_num(numbers_in(sheet, name)) for name in sheet.having(Role.CEMENT))
     for name, meaning in sheet.meanings.items():
-        if meaning.options and not meaning.unit and len(squeeze(name)) == 1:
-            values = numbers_in(sheet, name)
-            is_replacement = np.std(cement + values) < 0.5 * np.std(cement)
-            if np.isin(values, MOULDS).all() and np.isin(values, (100, 150)).any() and not is_replacement:
-                asked = IS_SIZE._replace(value=meaning.options[0])
-                yield name, Meaning(Role.SPECIMEN, question=asked), ""
+        if meaning.unit or Role.SLAG not in meaning.options or len(squeeze(name)) > 1:
+            continue
+        values = numbers_in(sheet, name)
+        if np.std(cement + values) < 0.5 * np.std(cement):
+            continue
+        if np.isin(values, MOULDS).mean() > 0.9:
+            yield name, Meaning(Role.SPECIMEN, question=IS_SIZE), ""
+        elif np.isin(values, SIEVES).mean() > 0.9:
+            yield name, Meaning(tags=frozenset({"property"}), question=IS_SIZE), ""
 
 
 def _abbreviations(sheet: Sheet) -> Iterator[Change]:
@@ -202,9 +205,12 @@ def _one_age(sheet: Sheet) -> Iterator[Change]:
         meaning, has_28 = sheet.meanings[name], (sheet.cells[name] == 28).any()
         return not meaning.has("age"), not has_28, meaning.unit not in ("days", None)
 
+    # If each strength names its own age, a time of curing is how long the oven was on.
+    strengths = [m for m in sheet.meanings.values() if m.role == Role.RESULT and m.is_strength]
+    is_stated = bool(strengths) and all(m.age for m in strengths)
     for position, name in enumerate(sorted(sheet.having(Role.AGE), key=rank)):
         meaning = sheet.meanings[name]
-        if position:
+        if position or (is_stated and meaning.has("curing") and not meaning.has("age")):
             yield name, replace(meaning, role=Role.CONDITION), ""
         elif not meaning.unit and only_numbers(sheet.cells[name]).isin(TEST_AGES).any():
             yield name, replace(meaning, unit="days"), f"{name!r} is taken to be in days, from its values."

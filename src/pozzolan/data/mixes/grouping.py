@@ -33,7 +33,7 @@ from pozzolan.data.mixes.designs import (
 )
 from pozzolan.data.mixes.hashes import hash_mixes
 from pozzolan.data.mixes.slips import mend_slips
-from pozzolan.data.mixes.twins import LEAKS, LEAKS_UNNAMED, loose_columns, twins_leak
+from pozzolan.data.mixes.twins import LEAKS, LEAKS_UNNAMED, loose_columns, replacing_columns, twins_leak
 from pozzolan.data.schema import AGGREGATES, CONDITIONS, INGREDIENTS, Column, Role, Schema
 
 SAME_CODE = 3  # times the reach of a plant's adjustments, between rows that one mix code may join
@@ -245,6 +245,7 @@ def _twins_but_for_some_columns(table: _Table, mixes: np.ndarray) -> Iterator[np
     is_named = np.array([names_a_material(column) for column in table.amount_columns])
     for reach in (0, 1):
         loose = loose_columns(points[table.of_row], mixes, reach) & ~is_named
+        loose &= ~replacing_columns(table.amounts, loose)
         if loose.any() and not loose.all():
             firm = points[:, ~loose]
             same = number_rows(*firm.T)

@@ -49,6 +49,18 @@ def loose_columns(points: np.ndarray, mixes: np.ndarray, reach: float) -> np.nda
     return counts > twins / 4
 
 
+def replacing_columns(amounts: np.ndarray, loose: np.ndarray) -> np.ndarray:
+    """Which of the `loose` columns lose about what another gains, as cement does to an addition."""
+    known = pd.DataFrame(np.nan_to_num(amounts))
+    offsets = known - known.groupby(number_rows(np.zeros(len(known)), *amounts.T[~loose])).transform("mean")
+    products = offsets.cov(ddof=0).to_numpy()
+    apart = np.add.outer(products.diagonal(), products.diagonal())
+    # The variance of each two columns' sum, against what it would be if they were unrelated.
+    is_traded = apart + 2 * products < 0.3 * apart
+    is_optional = (known == 0).any().to_numpy()  # wet sand is traded for water too, but neither is ever 0
+    return (is_traded & np.logical_or.outer(is_optional, is_optional)).any(axis=1)
+
+
 def _has_twin(mixes: np.ndarray, joined: np.ndarray) -> np.ndarray:
     firsts = np.unique(mixes, return_index=True)[1]
     return np.bincount(joined[firsts])[joined] > 1
