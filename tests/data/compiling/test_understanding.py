@@ -147,3 +147,12 @@ def test_a_header_in_two_languages_is_no_ratio():
 def test_a_time_of_curing_is_not_the_age_of_a_strength_that_names_its_own():
     frame = mixes(12, ages=(7,)).set_axis([*SCHEMA.names[:5], "Curing time (day)", "fc 7d (MPa)"], axis=1)
     assert roles(compiled(frame))["Curing time (day)"] == "condition"
+
+
+def test_with_no_binder_a_water_of_a_half_is_the_ratio():
+    frame = mixes(12).iloc[:, -2:].assign(Limestone=np.arange(36) // 3, Water=np.repeat([0.5, 0.6], 18))
+    assert roles(compiled(frame))["Water"] == "water_binder"
+
+
+def test_a_plasticizer_is_not_measured_in_hours():
+    assert roles(compiled(mixes(12).assign(WR_HR=np.arange(36) // 3)))["WR_HR"] == "admixture"

@@ -84,6 +84,8 @@ class Meaning:
 def read_header(header: str, unit: str | None = None) -> Meaning:
     """`unit` is one that was given elsewhere, such as in a row of units."""
     stem, own_unit = split_unit(header)
+    if quantity(own_unit) == "time" and concepts(stem) == ("admixture.plasticizer",):
+        own_unit = None  # "WR_HR" is of high range
     unit = unit or own_unit
     age, stem = _split_age(stem)
     if _INSTRUMENT_UNIT.search(stem) or quantity(unit) == "force":

@@ -193,7 +193,7 @@ result: >-
   porosidade, electric flux, 孔隙率, 电通量, 扩散系数, 渗透系数, 碳化深度,
   carga, charge, bruchlast, нагрузка, 荷载
 result.air: >-
-  air content, air, entrained air, entrapped air, air voids, luftgehalt, luftporen, teor de ar,
+  air content, air, entrained air, entrapped air, air voids, void, voids, luftgehalt, luftporen, teor de ar,
   ar incorporado, aire, aria, hava, воздух, 含气量, 空気量, 공기량
 result.slump: >-
   slump, flow, spread, workability, abatimento, asentamiento, revenimiento, affaissement, étalement,

@@ -25,6 +25,7 @@ FEWEST_ROWS = 8
 FEWEST_RECIPES = 20  # in a shorter series, anything that was varied follows the target
 BY_CHANCE = 2.5  # standard errors of a correlation
 SLIGHT = 0.15  # a correlation that could cut the error by only 1%
+RARE = 0.1  # of the rows: what so few have cannot lower the error by much
 MOST_ROWS = 5000  # are enough to judge by, and keep a long table quick
 
 
@@ -60,6 +61,8 @@ class TargetTests:
         ingredient that is tied to the recipe moves with the first alone, and a free one with the second.
         """
         given = numbers_in(self.sheet, name)
+        if np.mean(np.nan_to_num(given) != 0) < RARE:
+            return False
         for values in (given, np.where(given == 0, np.nan, given)):  # a zero may stand for "not tested"
             rows = self.sample[np.isfinite(values[self.sample])]
             if (left := self._unexplained(name, values, rows)) is None:

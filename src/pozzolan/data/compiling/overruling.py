@@ -40,6 +40,8 @@ IS_PROPERTY = Question(
 def amounts_out_of_range(sheet: Sheet) -> Iterator[Change]:
     """A w/b of 170 is the water, a water of 0.45 is the w/b, and a cement of 42.5 is its class."""
     has_masses = any(only_numbers(sheet.cells[name]).median() > 100 for name in sheet.having(*BINDERS))
+    # Beside small amounts of binder, a small water is a fraction or a batch's mass as they are.
+    least_ratio = 0.1 if has_masses else np.inf if sheet.having(*BINDERS) else 0.25
     for name in sheet.having(Role.WATER_BINDER, Role.WATER, Role.CEMENT, Role.RESULT):
         meaning, numbers = sheet.meanings[name], only_numbers(sheet.cells[name])
         if meaning.unit or numbers.empty or (meaning.role == Role.RESULT and name == sheet.target):
@@ -50,8 +52,9 @@ def amounts_out_of_range(sheet: Sheet) -> Iterator[Change]:
                 yield name, replace(meaning, role=None), ""
             else:
                 yield name, Meaning(Role.WATER, tags=frozenset({"water"}), question=IS_WATER), ""
-        elif meaning.role == Role.WATER and has_masses and numbers.between(0.1, 1.2).all():
-            if len(sheet.having(Role.WATER)) > 1:  # it may be the share of water in a solution
+        elif meaning.role == Role.WATER and numbers.between(least_ratio, 1.2).all():
+            # It may be the share of water in a solution, or in the whole mix.
+            if len(sheet.having(Role.WATER)) > 1 or (not has_masses and sheet.having(Role.WATER_BINDER)):
                 continue
             note = f"{name!r} is read as the w/b, from its values."
             yield name, Meaning(Role.WATER_BINDER, tags=frozenset({"water_binder"})), note

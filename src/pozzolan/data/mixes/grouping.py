@@ -244,7 +244,9 @@ def _twins_but_for_some_columns(table: _Table, mixes: np.ndarray) -> Iterator[np
     points = as_weighed(table.amounts)
     is_named = np.array([names_a_material(column) for column in table.amount_columns])
     for reach in (0, 1):
-        loose = loose_columns(points[table.of_row], mixes, reach) & ~is_named
+        loose = loose_columns(points[table.of_row], mixes, reach)
+        if (loose & is_named).sum() > 1:  # one alone may have been measured, as the sand's moisture is
+            loose &= ~is_named
         loose &= ~replacing_columns(table.amounts, loose)
         if loose.any() and not loose.all():
             firm = points[:, ~loose]
