@@ -6,6 +6,7 @@ Training has the default families and two trials each, on every core.
 """
 
 import argparse
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -15,7 +16,9 @@ import yaml
 
 import pozzolan
 from benchmarks.measuring import header, median_seconds, row, run, served_seconds
-from pozzolan.app.predict_tab import answer, figures
+from pozzolan.app.page import build_app
+from pozzolan.app.state import AppState
+from pozzolan.tracking.workspace import Workspace
 from tests.simulated import concretes
 
 AGES = (7, 28)
@@ -42,12 +45,34 @@ def measure(rows, folder):
         "Python: `inspect`": lambda: pozzolan.inspect(table),
         "Python: `load`": lambda: pozzolan.load("mixes", folder),
         "Python: `predict`, all rows": lambda: model.predict(table),
-        "App: an update, with its figures": lambda: (answer(model, list(mix)), figures(model, list(mix))),
+        **in_the_app(folder),
     }
     times = {name: median_seconds(call, 3) for name, call in calls.items()}
     times["Server: one row"] = served_seconds("models:/mixes/1", folder, mix.to_dict())
     costs |= {name: f"{seconds * 1000:,.0f} ms" for name, seconds in times.items()}
     return costs | through_dvc(folder)
+
+
+def in_the_app(folder):
+    """The requests that the page makes, without the browser."""
+    client = build_app(AppState(Workspace(folder), folder, None, read_only=False)).test_client()
+    file = client.put("/uploads?name=mixes.csv", data=(folder / "mixes.csv").read_bytes()).text
+
+    def ask(route, **values):
+        answer = client.post(route, json={"model": "mixes/1", **values})
+        assert answer.status_code == 200, answer.text
+        return answer.text
+
+    def update():
+        ask("/predict/answer")
+        if chart := re.search('<img src="(.*?)"', ask("/predict/reasons")):
+            client.get(chart[1])
+
+    return {
+        "App: an update, with its figures": update,
+        "App: a file's predictions": lambda: ask("/file/predictions", file=file),
+        "App: a design": lambda: ask("/design/mixes", **{"strength:MPa": "40"}),
+    }
 
 
 def through_dvc(folder):

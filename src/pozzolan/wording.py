@@ -1,5 +1,6 @@
-"""Lists as they are written in messages."""
+"""Lists and numbers as they are written in messages."""
 
+import math
 from collections.abc import Iterable
 
 
@@ -21,3 +22,10 @@ def quoted(names: Iterable[str], most: int = 8) -> str:
 
 def either(names: Iterable[str], most: int = 30) -> str:
     return listed(map(repr, names), most, "or")
+
+
+def number(value: float, sign: str = "") -> str:
+    """Three significant figures, or a whole number from 100 on."""
+    if not math.isfinite(value):
+        return ""
+    return f"{value:{sign}.0f}" if 100 <= abs(value) < 1e9 else f"{value + 0.0:{sign}.3g}"

@@ -7,9 +7,11 @@ import sys
 import tempfile
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
 import pozzolan
+from pozzolan.api.promote import promote
 from tests.simulated import concretes, graded
 
 NASTY = "<img src=x onerror=alert(1)> ${7*7} {{x}}"
@@ -18,43 +20,49 @@ WATCHED = """
 import sys
 def watch(event, arguments):
     address = {"socket.getaddrinfo": arguments, "socket.connect": arguments[-1:] and arguments[-1]}.get(event)
-    if isinstance(address, tuple) and address[0] not in ("127.0.0.1", "::1", "localhost"):
+    if isinstance(address, tuple) and address[0] not in ("127.0.0.1", "::1", "localhost", "0.0.0.0"):
         print("Reached for", address, flush=True)
         raise OSError
 sys.addaudithook(watch)
-import gradio.processing_utils, gradio.routes
-async def fetch(url, *_, **__):  # stands in for Gradio's two ways to fetch a URL
-    print("Reached for", url, flush=True)
-    raise OSError
-gradio.routes.secure_url_stream_response = gradio.processing_utils.async_ssrf_protected_download = fetch
 from pozzolan.cli import main
 main()
 """
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+QUICK = {"trials": 1, "jobs": 1, "families": ["linear"]}
 
 
 @pytest.fixture(scope="session")
 def workspace(tmp_path_factory):
-    """Models of simulated concretes: `strength`, and `grade`, whose classes and one header are markup."""
+    """Models of simulated concretes.
+
+    `strength` is in Production, and has a newer version that predicts the slump too. `grade` has classes
+    and a header that are markup. `coin` predicts a toss.
+    """
     folder = tmp_path_factory.mktemp("app")
-    quick = {"trials": 1, "jobs": 1, "families": ["linear"], "workspace": folder}
+    quick = QUICK | {"workspace": folder}
+    table = concretes().to_frame()
+    table.to_csv(folder / "mixes.csv", index=False)
+    pozzolan.train(folder / "mixes.csv", name="strength", **quick)
+    promote("strength", workspace=folder)
+    table["Slump (mm)"] = 2 * table["Water (kg/m3)"] - 200 + table["Gravel (kg/m3)"] % 10
+    pozzolan.train(table, name="strength", target=["Strength", "Slump"], **quick)
     classes = graded(classes=("low", NASTY)).to_frame()
     classes[f"Note {NASTY}"] = ["<b>a</b>", "<i>b</i>"] * 60
     pozzolan.train(classes, name="grade", target="Grade", inputs=[f"Note {NASTY}"], **quick)
-    concretes().to_frame().to_csv(folder / "mixes.csv", index=False)
-    pozzolan.train(folder / "mixes.csv", name="strength", **quick)
+    tosses = graded(40).to_frame().assign(Grade=np.random.default_rng(1).permutation(["heads", "tails"] * 20))
+    pozzolan.train(tosses, name="coin", target="Grade", **quick)
     return folder
 
 
 @pytest.fixture(scope="session")
 def serving():
-    pytest.importorskip("gradio")
+    pytest.importorskip("waitress")
 
     @contextmanager
-    def serve(folder, **environment):
+    def serve(folder, *options, **environment):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        command = [sys.executable, "-c", WATCHED, "app", "--port", str(port)]
+        command = [sys.executable, "-c", WATCHED, "app", "--port", str(port), *options]
         with (
             tempfile.TemporaryFile("w+") as log,
             subprocess.Popen(
@@ -96,7 +104,7 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """Fails its test if the page asks for anything from another host, or runs a user's text."""
+    """Fails its test if the page asks for anything from another host, runs a user's text or has an error."""
     context, faults = browser.new_context(viewport={"width": 1280, "height": 900}), []
 
     def refuse(route):
@@ -106,6 +114,7 @@ def page(browser):
     context.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), refuse)
     context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
     context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    context.on("weberror", lambda error: faults.append(error.error))
     context.set_default_timeout(90_000)
     yield context.new_page()
     context.close()

@@ -186,3 +186,9 @@ def test_a_best_mix_that_passed_by_luck_is_doubted():
 def test_new_mixes_carry_on_the_numbers_of_the_mixes_and_rounds():
     rows = suggest(sheet(3).assign(Mix=[10, 11, 12], Round=1), count=2).rows
     assert rows[["Mix", "Round"]].to_csv(index=False).split() == ["Mix,Round", "13,2", "14,2"]
+
+
+def test_candidates_that_differ_only_by_rounding_are_not_cast_together():
+    listed = pool(20)
+    twice = pd.concat([listed, listed * 1.0002], ignore_index=True)
+    assert len(set(suggest(sheet(8), twice, target=FC, count=8).mixes.index % 20)) == 8

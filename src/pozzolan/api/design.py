@@ -14,7 +14,7 @@ from pozzolan.data.reading import Table, from_frame, read_table
 from pozzolan.errors import PozzolanError
 from pozzolan.figures.style import save_figure
 from pozzolan.formats.csv import save_csv
-from pozzolan.listener import Listener
+from pozzolan.listener import Listener, NoteRecorder
 from pozzolan.mixdesign.plots import design_front
 from pozzolan.mixdesign.problem import DesignProblem
 from pozzolan.mixdesign.proposals import Design, propose
@@ -86,16 +86,6 @@ def design(
     for note in notes:
         listener.note(note)
     return found
-
-
-class NoteRecorder(Listener):
-    """Keeps notes, so that they can follow the answer."""
-
-    def __init__(self) -> None:
-        self.notes: list[str] = []
-
-    def note(self, text: str) -> None:
-        self.notes.append(text)
 
 
 def of_strength(model: Model) -> Model:

@@ -15,12 +15,15 @@ from pozzolan.tracking.runs import Run, find_runs
 from pozzolan.tracking.scratch import scratch
 from pozzolan.tracking.ui import link
 from pozzolan.tracking.workspace import Workspace
+from pozzolan.wording import number
 
 EXPERIMENT = "trial rounds"  # no model can have this name
 RECORD = "forecasts.parquet"
 
 
-def log_round(suggestion: Suggestion, sheet: Path, workspace: str = ".") -> tuple[pd.DataFrame, list[str]]:
+def log_round(
+    suggestion: Suggestion, sheet: Path, workspace: str | Path = "."
+) -> tuple[pd.DataFrame, list[str]]:
     """What became of earlier proposals, and notes. A store that cannot be written does not stop the round."""
     try:
         with plain_faults():
@@ -35,8 +38,8 @@ def _log(suggestion: Suggestion, sheet: Path, workspace: Workspace) -> tuple[pd.
     campaign = hashlib.sha256("\n".join(sorted(aims.book.schema.names)).encode()).hexdigest()[:16]
     workspace.create()
     history = followed_up(found, _earlier(workspace, campaign))
-    number, measured = history["round"].nunique() + 1, history.dropna()
-    metrics = {"round": number, "mixes_cast": int(aims.book.is_cast.sum())}
+    turn, measured = history["round"].nunique() + 1, history.dropna()
+    metrics = {"round": turn, "mixes_cast": int(aims.book.is_cast.sum())}
     metrics |= {"best": found.best.value} if found.best else {}
     notes = []
     if len(measured):
@@ -45,9 +48,9 @@ def _log(suggestion: Suggestion, sheet: Path, workspace: Workspace) -> tuple[pd.
         metrics |= {"forecast_mae": error, "forecast_coverage": held / len(measured)}
         notes.append(
             f"Of {len(measured)} earlier proposals that have their result, {held} fell within the 90% "
-            f"interval, and the forecasts missed by {error:.2g} on average."
+            f"interval, and the forecasts missed by {number(error)} on average."
         )
-    run = Run.start(workspace, EXPERIMENT, f"{sheet.stem}: round {number}", {"campaign": campaign})
+    run = Run.start(workspace, EXPERIMENT, f"{sheet.stem}: round {turn}", {"campaign": campaign})
     run.log(metrics, {"sheet": sheet.name, "goal": aims.words, **aims.goal.model_dump(exclude_none=True)})
     with scratch() as folder:
         save_csv(suggestion.mixes, folder / "mixes.csv")
@@ -61,7 +64,7 @@ def _log(suggestion: Suggestion, sheet: Path, workspace: Workspace) -> tuple[pd.
         save_figure(progress_plot(found, history), folder / "progress.png")
         run.log_files(folder, "round")
     run.end()
-    return history, [*notes, f"Logged as round {number}, with its plot: {link(workspace, run.id)}"]
+    return history, [*notes, f"Logged as round {turn}, with its plot: {link(workspace, run.id)}"]
 
 
 def _earlier(workspace: Workspace, campaign: str) -> list[pd.DataFrame]:

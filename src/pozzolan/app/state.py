@@ -1,74 +1,108 @@
-"""What the tabs share: the workspace's models, and the folder that downloads come from."""
+"""What the tabs share: the workspace's models, the uploaded files and the latest training."""
 
-import tempfile
+import secrets
+import threading
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import gradio as gr
-import pandas as pd
+from flask import current_app
 
+from pozzolan.api.compare import reservations
 from pozzolan.api.predict import load
+from pozzolan.api.report import summary
+from pozzolan.app.form import Form
+from pozzolan.app.training import Training
 from pozzolan.errors import PozzolanError
-from pozzolan.formats.csv import save_csv
-from pozzolan.listener import Listener
+from pozzolan.listener import Quiet
 from pozzolan.models.model import Model
-from pozzolan.tracking.registry import Registry
+from pozzolan.tracking.faults import plain_faults
+from pozzolan.tracking.registry import Registry, Version
 from pozzolan.tracking.workspace import Workspace
 
 MODELS_KEPT = 4
 
 
+@dataclass(frozen=True)
+class Chosen:
+    """A model, with the reasons not to rely on it, if its test gave any."""
+
+    reference: str
+    model: Model
+    reservations: list[str]
+
+
 class AppState:
-    def __init__(self, workspace: Workspace, outputs: Path, first: str | None) -> None:
-        self.workspace, self.outputs, self._first = workspace, outputs, first
-        self._load: Callable[[str], Model] = lru_cache(MODELS_KEPT)(lambda name: load(name, workspace.root))
+    """`first` is the model that the user named at the start. `folder` is deleted when the app stops."""
 
-    def model(self, reference: str | None) -> Model:
-        if not reference:
-            raise PozzolanError("There is no model yet. Make one under Train.")
-        return self._load(reference)
+    def __init__(self, workspace: Workspace, folder: Path, first: str | None, read_only: bool) -> None:
+        self.workspace, self.folder, self.first, self.read_only = workspace, folder, first, read_only
+        self.uploads: dict[str, Path] = {}
+        self.training: Training | None = None
+        self.starting = threading.Lock()
+        self.load: Callable[[str], Chosen] = lru_cache(MODELS_KEPT)(self._load)
+        self.summary = lru_cache(lambda reference: summary(reference, workspace.root))
 
-    def choices(self) -> list[tuple[str, str]]:
-        """A label and a reference for each version, starting with the one that the page opens on."""
+    def chosen(self, form: Form) -> Chosen:
+        if not (reference := form.values.get("model")):
+            raise PozzolanError("There is no model yet." + " Make one under Train." * (not self.read_only))
+        return self.load(reference)
+
+    def version(self, reference: str) -> Version:
+        with plain_faults():
+            return Registry(self.workspace).find(reference)
+
+    def choices(self) -> dict[str, str]:
+        """The words for each model's reference, starting with the one that the page opens on.
+
+        That is the one named at the start, or else the latest to have a version in Production.
+        """
         if self.workspace.database and not self.workspace.database.exists():
-            return [(self._first, self._first)] if self._first else []
-        registry = Registry(self.workspace)
-        names = registry.names()
-        listed = {f"{v.name}/{v.number}": str(v) for name in names for v in registry.versions(name)}
-        first = self._first or next(iter(names), None)
-        if first and first.partition("/")[0].partition("@")[0] in names:
-            version = registry.find(first)
-            first = f"{version.name}/{version.number}"
-        ordered = {first: first} | listed if first else listed
-        return [(label, reference) for reference, label in ordered.items()]
+            return {self.first: self.first} if self.first else {}
+        with plain_faults():
+            registry = Registry(self.workspace)
+            names = registry.names()
+            served = sorted(map(registry.find, names), key=lambda each: each.stage != "Production")
+            others = [] if self.read_only else [each for name in names for each in registry.versions(name)]
+            is_registered = self.first and self.first.replace("@", "/").partition("/")[0] in names
+            first = [registry.find(self.first)] if self.first and is_registered else []
+        versions = first if first and self.read_only else [*first, *served[:1], *(others or served)]
+        listed = {f"{each.name}/{each.number}": str(each) for each in versions}
+        if self.first and not first:
+            return {self.first: self.first} | ({} if self.read_only else listed)
+        return listed
 
     def new_folder(self) -> Path:
-        return Path(tempfile.mkdtemp(dir=self.outputs))
+        (folder := self.folder / secrets.token_hex(16)).mkdir()
+        return folder
 
-    def offer(self, frame: pd.DataFrame, name: str) -> dict[str, Any]:
-        """An update that shows a download button for this table."""
-        save_csv(frame, path := self.new_folder() / name)
-        return gr.update(value=str(path), visible=True)
-
-
-class PageListener(Listener):
-    """Keeps the notes for the page, and moves its progress bar."""
-
-    def __init__(self) -> None:
-        self.notes: list[str] = []
-        self._bar = gr.Progress()
-
-    def note(self, text: str) -> None:
-        self.notes.append(text)
-
-    def progress(self, step: str, done: float | None = None) -> None:
-        self._bar((0, None) if done is None else done, desc=step, unit="")
+    def _load(self, reference: str) -> Chosen:
+        if reference not in self.choices():  # a reference may also be a path, which a visitor must not name
+            raise PozzolanError(f"There is no model {reference!r} here. Reload the page.")
+        root = self.workspace.root
+        return Chosen(reference, load(reference, root, Quiet()), reservations(reference, self.workspace))
 
 
-def reading_options() -> tuple[gr.Textbox, gr.Dropdown]:
-    with gr.Accordion("If the file is read wrongly", open=False), gr.Row():
-        sheet = gr.Textbox(label="Sheet (--sheet)", max_lines=1)
-        marks = [("Work it out", ""), ("Point", "."), ("Comma", ",")]
-        return sheet, gr.Dropdown(marks, value="", label="Decimal mark (--decimal)")
+@dataclass
+class Shelf:
+    """Keeps the latest few things that a page may yet ask for, each under a name that cannot be guessed."""
+
+    size: int
+    _things: dict[str, Any] = field(default_factory=dict)
+
+    def keep(self, thing: Any) -> str:
+        self._things[token := secrets.token_hex(16)] = thing
+        for old in list(self._things)[: -self.size]:
+            self._things.pop(old, None)
+        return token
+
+    def take(self, token: str) -> Any:
+        if (thing := self._things.get(token)) is None:
+            raise PozzolanError("This result is no longer kept. Ask for it again.")
+        return thing
+
+
+def state() -> AppState:
+    return current_app.extensions["pozzolan"]

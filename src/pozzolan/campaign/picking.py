@@ -11,7 +11,14 @@ from scipy.spatial.distance import cdist
 
 # A test's scatter, as a share of its forecast's variance, below which no mix is taken to settle another.
 LEAST_SCATTER = 0.05
+ROUNDING = 0.001  # of an input's greatest value, which is finer than a laboratory weighs
 BEST_FEW, GAIN_WEIGHT = 4, 0.25  # round values, by judgement
+
+
+def are_copies(X: np.ndarray) -> np.ndarray:
+    """For each pair of mixes, whether they differ only by rounding, as those in a made-up list may."""
+    scaled = np.nan_to_num(X) / np.fmax(np.fmax.reduce(abs(X)), 1e-12)
+    return cdist(scaled, scaled, "chebyshev") < ROUNDING
 
 
 def prizes(gains: np.ndarray) -> np.ndarray:

@@ -10,7 +10,8 @@ from pozzolan.campaign.aims import Known, Mixes
 from pozzolan.campaign.rounds import Round
 from pozzolan.campaign.tables import forecasts
 from pozzolan.data.dataset import decode, encode
-from pozzolan.figures.style import BLUE, GREY, INK, ORANGE, PALE, new_figure, styled
+from pozzolan.figures.labels import wrap
+from pozzolan.figures.style import BLUE, GREY, INK, ORANGE, PALE, WIDTH, WIDTHS, new_figure, styled
 
 AS_BATCHED = 0.02  # how far an amount in the sheet may be from the proposed one, as a share
 
@@ -40,12 +41,13 @@ def followed_up(found: Round, earlier: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 @styled()
-def progress_plot(found: Round, history: pd.DataFrame) -> Figure:
-    figure = new_figure(3.4)
-    left, right = figure.subplots(1, 2)
+def progress_plot(found: Round, history: pd.DataFrame, width: float = WIDTH) -> Figure:
+    is_narrow = width == WIDTHS[0]
+    figure = new_figure(5.6 if is_narrow else 3.4, width)
+    left, right = figure.subplots(*((2, 1) if is_narrow else (1, 2)))
     _progress(left, found)
     _hindsight(right, history.dropna(), found.aims.outcomes[0].name)
-    figure.legend(loc="outside upper center", ncols=4, columnspacing=1, handletextpad=0.4)
+    figure.legend(loc="outside upper center", ncols=2 if is_narrow else 4, columnspacing=1, handletextpad=0.4)
     return figure
 
 
@@ -69,11 +71,11 @@ def _progress(axes: Axes, found: Round) -> None:
         best = aims.sign * np.fmax.accumulate(np.where(met, aims.sign * values, np.nan))
         axes.step(order, best, where="post", color=INK, linewidth=0.8)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel="Mixes, in the order of the sheet", ylabel=shown.name)
+    axes.set(xlabel="Mixes, in the order of the sheet", ylabel=wrap(shown.name, 32))
 
 
 def _hindsight(axes: Axes, history: pd.DataFrame, name: str) -> None:
-    axes.set(xlabel=f"Measured: {name}", ylabel="Forecast, with 90% interval")
+    axes.set(xlabel=wrap(f"Measured: {name}", 32), ylabel="Forecast, with 90% interval")
     if history.empty:
         axes.text(0.5, 0.5, "No proposal has its result yet", ha="center", transform=axes.transAxes)
         axes.set(xticks=[], yticks=[])
@@ -82,4 +84,4 @@ def _hindsight(axes: Axes, history: pd.DataFrame, name: str) -> None:
     axes.plot(history["measured"], history["prediction"], "o", color=BLUE)
     axes.axline((history["measured"].mean(),) * 2, slope=1, color=INK, linestyle="--", linewidth=0.8)
     for turn, *place in history[["round", "measured", "prediction"]].itertuples(index=False):
-        axes.annotate(f"{turn:g}", tuple(place), (4, 2), textcoords="offset points", fontsize=6)
+        axes.annotate(f"{turn:g}", tuple(place), (4, 2), textcoords="offset points", fontsize=8)

@@ -9,7 +9,7 @@ from pozzolan.campaign.aims import Aims, Known, Mixes
 from pozzolan.campaign.forecasts import Forecasts
 from pozzolan.campaign.judging import Judge
 from pozzolan.campaign.new_mixes import NewMixes
-from pozzolan.campaign.picking import by_distance, by_lesson, by_prize, prizes
+from pozzolan.campaign.picking import are_copies, by_distance, by_lesson, by_prize, prizes
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign.request import Span
 from pozzolan.models.features import Features
@@ -69,7 +69,7 @@ def next_round(aims: Aims) -> Round:
 
     count, both = len(options.X), options.join(waiting)
     draws = forecasts.together(both)
-    alike = maker.alike(both.X, both.X) if maker else np.eye(len(both.X), dtype=bool)
+    alike = maker.alike(both.X, both.X) if maker else are_copies(both.X)
     picks, for_goal = list(range(count)), 0
     if not _is_first(aims):
         own, others = np.split(prizes(judge.scores(both, draws)), [count], axis=1)

@@ -16,7 +16,7 @@ from pozzolan.data.schema import AGGREGATES, Role
 from pozzolan.mixdesign.batching import Batches
 from pozzolan.mixdesign.sheet import batch_sheet
 from pozzolan.models.features import Features
-from pozzolan.wording import listed
+from pozzolan.wording import listed, number
 
 # A round is unlikely to pay under this chance of a better mix, or this expected gain as a share of the best.
 LEAST_CHANCE, LEAST_GAIN = 0.15, 0.01
@@ -101,7 +101,7 @@ def outlook(found: Round) -> tuple[bool, str]:
     if best:
         words = (
             f"The best so far is {best.value:.4g}, in {aims.book.place(best.mix)}. The chance that this "
-            f"round beats it{rivals} is {chance:.0%}, and the expected gain is {beyond.mean():.2g}."
+            f"round beats it{rivals} is {chance:.0%}, and the expected gain is {number(beyond.mean())}."
         )
     else:
         own = (found.gains > 0).any(axis=1).mean()

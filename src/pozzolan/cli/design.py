@@ -53,10 +53,11 @@ def design(
     force: o.Force = False,
 ) -> None:
     """Propose low-carbon mixes that meet a strength, as CSV."""
-    from pozzolan.api.design import NoteRecorder, design
+    from pozzolan.api.design import design
     from pozzolan.cli.console import note, show_table
     from pozzolan.cli.files import write_table
     from pozzolan.figures.style import render
+    from pozzolan.listener import NoteRecorder
     from pozzolan.mixdesign import tables as design_tables
     from pozzolan.mixdesign.plots import design_front
     from pozzolan.outputs import write_output

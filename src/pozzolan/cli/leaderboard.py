@@ -10,6 +10,7 @@ from pozzolan.evaluation.targets import describe_target
 from pozzolan.scoring.forward import FORWARD
 from pozzolan.scoring.metrics import LABELS
 from pozzolan.scoring.splittings import SPLITTINGS
+from pozzolan.wording import number
 
 
 def show_evaluations(evaluations: Sequence[Evaluation], protocol: str) -> None:
@@ -58,7 +59,7 @@ def show_evaluation(evaluation: Evaluation, protocol: str) -> None:
     unit = f" {held_out.target.unit}" if held_out.target.unit and not held_out.target.classes else ""
 
     def sentence(where: str, scores: dict[str, float], intervals: dict[str, tuple[float, float]]) -> str:
-        rest = ", ".join(f"{LABELS[name]} {scores[name]:.3g}" for name in others if name in scores)
+        rest = ", ".join(f"{LABELS[name]} {number(scores[name])}" for name in others if name in scores)
         return f"On {where}: {LABELS[loss]} {cell(scores[loss])}{unit} ({span(intervals.get(loss))}), {rest}."
 
     if evaluation.test != evaluation.winning_entry.test:

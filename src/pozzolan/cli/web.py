@@ -13,7 +13,7 @@ app = Typer()
 @app.command("app")
 def serve_app(
     model: Annotated[
-        str | None, Argument(help="The model to open on.  [default: the last one trained]")
+        str | None, Argument(help="The model to open on.  [default: the one in Production]")
     ] = None,
     host: Annotated[
         str, Option(help="Any other address needs a password in POZZOLAN_APP_PASSWORD.")
@@ -22,11 +22,14 @@ def serve_app(
         int | None, Option(min=1, max=65535, help="[default: the first free one from 7860]")
     ] = None,
     browse: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
+    read_only: Annotated[
+        bool, Option("--read-only", help="Only predict: no training, and no sight of the tested mixes.")
+    ] = False,
 ) -> None:
-    """Predict, train and design on a web page."""
-    if not find_spec("gradio"):
-        raise PozzolanError("The app needs Gradio. In Pozzolan's clone: pip install '.[app]'")
+    """Train, predict, design and monitor on a web page."""
+    if not find_spec("waitress"):
+        raise PozzolanError("The app needs its web server. In Pozzolan's clone: pip install '.[app]'")
     from pozzolan.app.server import serve
     from pozzolan.tracking.workspace import Workspace
 
-    serve(Workspace(), model, host, port, browse)
+    serve(Workspace(), model, host, port, browse, read_only)

@@ -16,6 +16,7 @@ from pozzolan.scoring.metrics import loss
 from pozzolan.search.problem import Problem
 from pozzolan.search.selection import Candidate, Selection
 from pozzolan.search.tuning import Tuning
+from pozzolan.wording import number
 from pozzolan.workers.local import Workers
 
 FOLDS = 3  # few, because each is a fit on all the borrowed rows
@@ -40,9 +41,9 @@ class Borrowing(Record):
             else "They raised the error in cross-validation, so the served model leaves them out."
         )
         return (
-            f"Every figure is for your own mixes. Their RMSE is {self.loss_alone:.3g}{unit} alone, and "
-            f"{self.loss_alone + change.value:.3g}{unit} where each fold may borrow {self.rows:,} rows from "
-            f"other tables. {served}"
+            f"Every figure is for your own mixes. Their RMSE is {number(self.loss_alone)}{unit} alone, and "
+            f"{number(self.loss_alone + change.value)}{unit} where each fold may borrow {self.rows:,} rows "
+            f"from other tables. {served}"
         )
 
 

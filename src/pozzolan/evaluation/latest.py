@@ -20,6 +20,7 @@ from pozzolan.scoring.bootstrap import compare
 from pozzolan.scoring.forward import dated_batches
 from pozzolan.scoring.metrics import loss, loss_label
 from pozzolan.scoring.splittings import repeats_designs
+from pozzolan.wording import number
 
 # Batches. The comparison is on few enough that the challenger has learned of a recent shift from the others,
 # and on enough that a fall of a tenth shows clearly.
@@ -70,7 +71,7 @@ class Latest:
         how = "clearly worse" if difference.clearly_worse else "not clearly better"
         return (
             f"it is {how} than the Production version on the latest {count} batches, which neither saw: "
-            f"its {loss_label(challenger)} is {ours:.3g} against {theirs:.3g}"
+            f"its {loss_label(challenger)} is {number(ours)} against {number(theirs)}"
         )
 
 

@@ -8,7 +8,7 @@ from pozzolan.evaluation.held_out import HeldOut
 from pozzolan.models.knowledge_alone import as_expected, coefficients_settled
 from pozzolan.record import Record
 from pozzolan.scoring.metrics import loss
-from pozzolan.wording import counted
+from pozzolan.wording import counted, number
 
 
 class Reliance(Record):
@@ -30,9 +30,9 @@ class Reliance(Record):
             f"About {self.share:.0%} of the model's law of strength rests on general knowledge of concrete: "
             f"{counted(self.mixes, 'mix', 'mixes')} can settle about "
             f"{(1 - self.share) * self.coefficients:.1f} of its {self.coefficients} coefficients for these "
-            f"materials and ages. That knowledge alone has an RMSE of {self.rmse_alone:.3g}{unit} here. "
+            f"materials and ages. That knowledge alone has an RMSE of {number(self.rmse_alone)}{unit} here. "
             "An error measured on so few mixes owes much to luck, and the model itself expected an RMSE of "
-            f"about {self.rmse_expected:.2g}{unit}."
+            f"about {number(self.rmse_expected)}{unit}."
         )
 
 

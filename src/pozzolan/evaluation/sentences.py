@@ -3,6 +3,7 @@
 from pozzolan.evaluation.record import Evaluation
 from pozzolan.scoring.metrics import LABELS
 from pozzolan.scoring.splittings import BY_ROW
+from pozzolan.wording import number
 
 SMALL_GAP = 0.05  # two splits of one kind often differ by this share of the error
 
@@ -14,8 +15,8 @@ def about_repeats(evaluation: Evaluation) -> str:
     mean, deviation = evaluation.spread[loss]
     values = [each[loss] for each in evaluation.repeats]
     return (
-        f"Over {len(values)} repeated splits, the {LABELS[loss]} was {mean:.3g} ± {deviation:.2g} "
-        f"(mean ± standard deviation), from {min(values):.3g} to {max(values):.3g}."
+        f"Over {len(values)} repeated splits, the {LABELS[loss]} was {number(mean)} ± {number(deviation)} "
+        f"(mean ± standard deviation), from {number(min(values))} to {number(max(values))}."
     )
 
 
@@ -29,7 +30,7 @@ def about_leak(evaluation: Evaluation) -> str:
     """Explains the gap between the loss on random rows and that on unseen mixes, both for the winner."""
     loss = evaluation.loss
     leaky, unseen = evaluation.stricter[BY_ROW.name].scores[loss], evaluation.winning_entry.test[loss]
-    figures = f"{leaky:.3g}, against {unseen:.3g} for the same family on unseen mixes"
+    figures = f"{number(leaky)}, against {number(unseen)} for the same family on unseen mixes"
     cause = (
         "A random split of rows, as most papers use, trains on other ages, specimens or copies of the very "
         "mixes that it tests"

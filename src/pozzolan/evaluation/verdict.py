@@ -8,6 +8,7 @@ from pozzolan.data.dataset import Dataset
 from pozzolan.record import Record
 from pozzolan.scoring.bootstrap import Difference, compare
 from pozzolan.scoring.metrics import loss, loss_label
+from pozzolan.wording import number
 
 TrainedOn = Literal["real", "synthetic", "both"]
 TRAINED_ON: dict[TrainedOn, str] = {
@@ -34,9 +35,9 @@ class Verdict(Record):
         )
         return (
             f"Adding synthetic rows {effect}: {self.loss_name} on real held-out rows went from "
-            f"{self.losses['real']:.3g} to {self.losses['both']:.3g}, a change of {both}, and is "
-            f"{self.losses['synthetic']:.3g} with synthetic rows alone; going by the inner folds, the served "
-            f"model trains on {TRAINED_ON[self.served]}."
+            f"{number(self.losses['real'])} to {number(self.losses['both'])}, a change of {both}, and is "
+            f"{number(self.losses['synthetic'])} with synthetic rows alone; going by the inner folds, the "
+            f"served model trains on {TRAINED_ON[self.served]}."
         )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from pozzolan.data.columns.units import split_unit
 from pozzolan.data.schema import Column, Schema, Target
 from pozzolan.models.families import FAMILIES
+from pozzolan.wording import number
 
 _UNITS = {"C": "°C", "F": "°F", "um": "µm"}
 
@@ -75,13 +76,6 @@ def before_numbers(name: str) -> str:
     """Adds invisible marks around Arabic or Hebrew, so that numbers after the name stay after it."""
     runs_leftwards = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in name)
     return f"\N{LEFT-TO-RIGHT MARK}{name}\N{LEFT-TO-RIGHT MARK}" if runs_leftwards else name
-
-
-def number(value: float, sign: str = "") -> str:
-    """Three significant figures, or a whole number from 100 on."""
-    if not np.isfinite(value):
-        return ""
-    return f"{value:{sign}.0f}" if 100 <= abs(value) < 1e9 else f"{value + 0.0:{sign}.3g}"
 
 
 def amount(value: float, column: Column | Target) -> str:

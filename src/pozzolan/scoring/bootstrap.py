@@ -5,6 +5,7 @@ from scipy.special import chdtri
 
 from pozzolan.record import Record
 from pozzolan.scoring.metrics import loss, metrics_for, score
+from pozzolan.wording import number
 
 RESAMPLES = 1000
 TAILS = (0.025, 0.975)
@@ -28,7 +29,7 @@ class Difference(Record):
         return self.low > 0
 
     def __str__(self) -> str:
-        return f"{self.value:+.3g} (95% interval {self.low:+.3g} to {self.high:+.3g})"
+        return f"{number(self.value, '+')} (95% interval {number(self.low, '+')} to {number(self.high, '+')})"
 
 
 def score_intervals(

@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -10,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-from pozzolan.errors import PozzolanError
+from pozzolan.listening import listening_socket, url_of
 from pozzolan.tracking.registry import Registry
 from pozzolan.tracking.runs import Run
 from pozzolan.tracking.workspace import Workspace
@@ -26,7 +25,8 @@ WITHOUT_TRIALS = {"searchFilter": "tags.level != 'trial'"}  # or else they fill 
 def running_ui(workspace: Workspace, host: str, port: int | None) -> Iterator[subprocess.Popen]:
     """Starts MLflow's server, and stops it at the end of the block."""
     workspace.client.search_experiments(max_results=1)  # fails clearly with no store, and follows a move
-    port = _free_port(host, port)
+    with listening_socket(host, port, FIRST_PORT) as probe:
+        port = probe.getsockname()[1]
     command = [sys.executable, "-m", "mlflow", "server", f"--host={host}", f"--port={port}", "--workers=1"]
     command.append("--uvicorn-opts=--log-level warning")  # or else a line for each request buries the link
     settings = {
@@ -34,11 +34,10 @@ def running_ui(workspace: Workspace, host: str, port: int | None) -> Iterator[su
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # GenAI workers, a gigabyte that nothing here uses
         "PYTHONWARNINGS": "ignore",  # about MLflow's own libraries, which the user cannot mend
     }
-    name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)  # Windows cannot browse to "any address"
     (saved := _address_file(workspace)).parent.mkdir(exist_ok=True)
     with subprocess.Popen(command, cwd=workspace.root, env=os.environ | settings) as server:
         try:
-            saved.write_text(f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}", "utf-8")
+            saved.write_text(url_of(host, port), "utf-8")
             yield server
         finally:
             server.terminate()
@@ -87,13 +86,3 @@ def _url(workspace: Workspace, page: str, query: dict[str, str]) -> str:
 
 def _address_file(workspace: Workspace) -> Path:
     return workspace.root / ".pozzolan" / "ui-address"
-
-
-def _free_port(host: str, wanted: int | None) -> int:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    for port in [wanted] if wanted else range(FIRST_PORT, FIRST_PORT + 100):
-        with suppress(OSError), socket.create_server((host, port), family=family):
-            return port
-    raise PozzolanError(
-        f"Cannot listen on {host} at port {wanted or FIRST_PORT}. Try another --port or --host."
-    )

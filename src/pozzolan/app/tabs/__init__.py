@@ -1,0 +1,1 @@
+"""The tabs. Each has its routes here, and its form and results in templates/NAME.html."""
