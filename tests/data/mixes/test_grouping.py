@@ -122,3 +122,13 @@ def test_under_unknown_headers_a_series_of_replacements_is_not_joined():
     series[:, :2] = series[:, :1] * np.column_stack([1 - share, share])
     schema = with_inputs(*(Column(name=f"x{i}") for i in range(5)))
     assert len(set(find_mixes(schema, series, y=rng.uniform(20, 60, 15).repeat(4) * (1 - share / 2)))) == 60
+
+
+@pytest.mark.parametrize("coded", [lambda days: 1.37 * days, np.log, np.negative])
+def test_under_unknown_headers_an_age_in_any_scale_parts_no_mix(coded):
+    data = concretes(16, ages=(2, 7, 28, 90))
+    X = np.column_stack([data.X[:, :-1], coded(data.X[:, -1])])
+    schema = with_inputs(*(Column(name=f"x{i}") for i in range(6)))
+    # Mixes that hardly differ give the twins' error nothing to show.
+    y = data.X[:, -1] ** 0.3 + np.random.default_rng(0).normal(0, 0.1, len(X))
+    assert same_groups(find_mixes(schema, X, y=y), data.mixes)

@@ -33,9 +33,17 @@ from pozzolan.data.mixes.designs import (
 )
 from pozzolan.data.mixes.hashes import hash_mixes
 from pozzolan.data.mixes.slips import mend_slips
-from pozzolan.data.mixes.twins import LEAKS, LEAKS_UNNAMED, loose_columns, replacing_columns, twins_leak
+from pozzolan.data.mixes.twins import (
+    LEAKS,
+    LEAKS_UNNAMED,
+    acts_as_age,
+    loose_columns,
+    replacing_columns,
+    twins_leak,
+)
 from pozzolan.data.schema import AGGREGATES, CONDITIONS, INGREDIENTS, Column, Role, Schema
 
+MOST_AGES = 20
 SAME_CODE = 3  # times the reach of a plant's adjustments, between rows that one mix code may join
 
 
@@ -208,6 +216,8 @@ def _join_twins(table: _Table, mixes: np.ndarray, y: np.ndarray) -> np.ndarray:
             )
         return joined if twins_leak(X[:, order], results, mixes, joined, blind, share) else mixes
 
+    if not table.columns.recognised and not schema.target.classes and schema.age is None:
+        mixes = _join_ages(table, mixes, y)
     for _ in range(0 if table.columns.recognised else 3):  # one stray column can hide behind another
         before = mixes
         for twins in _twins_but_for_some_columns(table, mixes):
@@ -218,6 +228,19 @@ def _join_twins(table: _Table, mixes: np.ndarray, y: np.ndarray) -> np.ndarray:
         mixes = joining(table.parted(unite(table.designs, designs)))
     for twins in _possible_repeats(table):
         mixes = joining(twins, blind=True)
+    return mixes
+
+
+def _join_ages(table: _Table, mixes: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Under unknown headers, the ages of a mix can be too far apart for the twins' error to show them."""
+    for position, column in enumerate(table.amount_columns):
+        values = table.amounts[table.of_row, position]
+        if names_a_material(column) or len(np.unique(values)) > MOST_AGES:
+            continue
+        rest = number_rows(np.zeros(len(table.amounts)), *np.delete(table.amounts, position, axis=1).T)
+        joined = unite(mixes, table.parted(rest))
+        if MIN_MIXES <= joined.max() + 1 <= mixes.max() and acts_as_age(values, y, joined):
+            return joined
     return mixes
 
 

@@ -14,6 +14,7 @@ REPEATS = 0.5  # the share of their own error that is left to twins which are th
 MOST_ROWS, MOST_PER_GROUP = 600, 24  # enough to see a leak, in a few hundredths of a second
 FEWEST_TWINS, SHARE_OF_TWINS = 10, 0.1  # fewer cannot move the reported error by much
 NOISE = 0.03  # of the variance: repeated specimens differ by about a sixth of a table's standard deviation
+ONE_WAY = 0.8  # the rises less the falls, as a share of the steps: nine in ten agree
 PROBES, MOST_CELLS = 60, 400_000
 
 
@@ -32,6 +33,17 @@ def twins_leak(
     twins = _has_twin(mixes[rows], joined[rows])
     are_repeats = with_twins[twins].sum() < REPEATS**2 * without[twins].sum()
     return bool(with_twins.sum() < share**2 * without.sum() and (are_repeats or not blind))
+
+
+def acts_as_age(values: np.ndarray, y: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether most `groups` were tested at several of these values, with results that all run one way.
+
+    A dose can do that too, but its series starts from none.
+    """
+    means = pd.Series(y).groupby([groups, values]).mean()
+    steps = np.sign(means.groupby(level=0).diff().dropna())
+    has_several = means.groupby(level=0).size() > 1
+    return bool(values.all() and has_several.mean() > 0.5 and abs(steps.mean()) >= ONE_WAY)
 
 
 def loose_columns(points: np.ndarray, mixes: np.ndarray, reach: float) -> np.ndarray:
