@@ -24,13 +24,13 @@ class Term(Record):
     log: bool = False
 
     def compute(self, X: np.ndarray) -> np.ndarray:
-        values = X[:, self.over].sum(axis=1)
+        values = _total(X, self.over)
         if self.gap:
             return np.isnan(values).astype(float)
         if self.category is not None:
             return np.where(np.isnan(values), np.nan, values == self.category)
         if self.under:
-            total = X[:, self.under].sum(axis=1)
+            total = _total(X, self.under)
             values = values / np.where(total > 0, total, np.nan)
         return np.log1p(values) if self.log else values
 
@@ -73,12 +73,19 @@ class Features(Record):
     def transform(self, X: np.ndarray) -> np.ndarray:
         X = self.fill(X)
         values = np.column_stack([term.compute(X) for term in self.terms])
-        F = np.nan_to_num((values - self.mean) / self.sd)
+        F = (values - self.mean) / self.sd
+        if not np.isfinite(F).all():
+            F = np.nan_to_num(F)
         return F if self.bounds is None else F.clip(*self.bounds, out=F)
 
     def column_of(self, position: int | None) -> int | None:
         """Where the feature stands that is this numeric input alone."""
         return next((i for i, term in enumerate(self.terms) if term.over == (position,)), None)
+
+
+def _total(X: np.ndarray, positions: tuple[int, ...]) -> np.ndarray:
+    """Most terms are one input, which a sum would take ten times as long to fetch."""
+    return X[:, positions[0]] if len(positions) == 1 else X[:, positions].sum(axis=1)
 
 
 def _columns(schema: Schema, engineered: bool) -> list[Term]:
