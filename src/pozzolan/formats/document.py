@@ -11,7 +11,7 @@ import pandas as pd
 MOST_ROWS = 100  # of a table on a page. The workbook has them all.
 PAGE_LETTERS = 104  # of 8-point type across the 170 mm between the margins of A4
 WIDEST_TEXT = 44  # letters, after which a cell wraps
-GAP = 3  # letters between two columns
+GAP = 2.5  # letters between two columns
 CAPITAL = 1.5  # letters' width
 
 
@@ -19,8 +19,7 @@ CAPITAL = 1.5  # letters' width
 class Item:
     """A figure or a table. `figure` is the path of its files without their suffix.
 
-    A figure's `table` holds its numbers, and is only in the workbook. LaTeX prints the `formula`, if
-    there is one, in place of the caption and table.
+    A figure's `table` holds its numbers, and is only in the workbook. A `formula` is LaTeX, and only there.
     """
 
     name: str

@@ -64,8 +64,12 @@ def _write_caption(book: Workbook, sheet: Worksheet, caption: str, columns: int)
 
 
 def _write_table(book: Workbook, sheet: Worksheet, table: pd.DataFrame, top: int, rounded: bool) -> None:
-    showing = cache(lambda places: book.add_format({"num_format": f"{0:.{places}f}"}))
-    wrapped = book.add_format({"text_wrap": True, "align": "left", "indent": 1}) if rounded else None
+    showing = cache(lambda places: book.add_format({"num_format": f"{0:.{places}f}", "valign": "top"}))
+    wrapped = (
+        book.add_format({"text_wrap": True, "indent": 1, "valign": "top", "align": "left"})
+        if rounded
+        else None
+    )
     lines: dict[int, int] = {}
     for column, (header, cells) in enumerate(table.items()):
         longest, has_numbers = 0, False

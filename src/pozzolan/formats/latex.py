@@ -80,7 +80,7 @@ def _figure(item: Item, path: Path) -> str:
 def table_latex(item: Item) -> Iterator[str]:
     if item.formula:
         yield f"{escape(item.title)}:\n{item.formula}"
-    if item.formula or item.table is None:
+    if item.table is None:
         return
     for part, (table, widths) in enumerate(fit_to_page(as_printed(item.table))):
         columns = "".join(

@@ -16,6 +16,7 @@ from pozzolan.formats.document import Document, Printed, as_printed, fit_to_page
 
 A4, MARGIN = (Mm(210), Mm(297)), Mm(20)
 TEXT_WIDTH = A4[0] - 2 * MARGIN
+CELL_MARGIN = Pt(2.5)  # under half of Word's own, which would break a bold header inside a word
 UNBROKEN_ROWS = 20  # a table of no more stays on one page
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -91,6 +92,9 @@ def _plain_rows(table: Table) -> None:
     look = table._tbl.tblPr.find(qn("w:tblLook"))
     for name, value in {"val": "0620", "firstColumn": "0", "noHBand": "1"}.items():
         look.set(qn(f"w:{name}"), value)
+    look.addprevious(margins := OxmlElement("w:tblCellMar"))
+    for side in ("left", "right"):
+        margins.append(OxmlElement(f"w:{side}", {qn("w:w"): str(CELL_MARGIN.twips), qn("w:type"): "dxa"}))
 
 
 def _storable(text: str) -> str:

@@ -43,7 +43,7 @@ class Exhibit:
     caption: str
     figure: Figure | None = None
     table: pd.DataFrame | None = None
-    formula: str = ""  # LaTeX, which takes the table's place there
+    formula: str = ""  # LaTeX, which is printed above the table there
 
 
 @dataclass(frozen=True, eq=False)
