@@ -56,7 +56,11 @@ def test_the_loop_promotes_only_a_challenger_that_is_better(tmp_path):
     edit(params, "explain", rows=5)
     for log, alarm, production in ((OLD, None, 1), (STEADY, False, 1), (WEAK, True, 3)):
         save(log, tmp_path / "data/plant.csv")
-        shell("dvc repro register", tmp_path)
+        if log is OLD:  # the first champion needs no DVC, whose stages each start a process
+            with chdir(tmp_path):
+                pozzolan.train("pipelines/plant.yaml", jobs=1)
+        else:
+            shell("dvc repro register", tmp_path)
         found = tmp_path / "results/plant/monitor/monitor.json"
         assert (json.loads(found.read_text())["alarm"] if found.exists() else None) == alarm
         assert Registry(Workspace(tmp_path)).holder("plant", "Production").number == production
