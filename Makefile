@@ -28,7 +28,7 @@ lint: install
 bench: install
 	.venv/bin/python -m benchmarks.rivals --explained 40
 	.venv/bin/python -m benchmarks.study src/pozzolan/data/bundled/hpc.csv --trials 8
-	.venv/bin/python -m benchmarks.scaling --rows 40 10000
+	.venv/bin/python -m benchmarks.scaling --rows 10000
 	.venv/bin/python -m benchmarks.features
 	.venv/bin/python -m benchmarks.campaigns speed
 	.venv/bin/python -m benchmarks.monitoring speed
