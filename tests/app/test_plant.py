@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import pozzolan
+from pozzolan.api.promote import promote
 from tests.app.conftest import NASTY, QUICK
 from tests.app.steps import choose, downloaded, expect, on_a_phone, open_tab, press, upload, visit
 from tests.plant import Plant
@@ -58,6 +59,13 @@ def test_a_log_raises_an_alarm_and_versions_go_through_the_gates(page, serving, 
         press(panel, "Roll back")
         expect(panel.get_by_role("status")).to_have_text("Version 1 is now in Production.")
         expect(page.locator("#model option:checked")).to_have_text("plant version 1 (Production)")
+
+        for number in (2, 1):  # as from a terminal
+            promote("plant", number, force=True, workspace=tmp_path)
+            page.evaluate("dispatchEvent(new Event('focus'))")
+            expect(panel.get_by_role("row", name="Production").get_by_role("rowheader")).to_have_text(
+                str(number)
+            )
 
         upload(panel := open_tab(page, "Monitor"), tmp_path / "log.csv")
         press(panel, "Check the log")

@@ -41,6 +41,7 @@ def test_it_opens_on_production(page, address):
     page.goto(address)
     expect(page.locator("#model option:checked")).to_have_text("strength version 1 (Production)")
     expect(page.locator("#answer .headline")).to_be_visible()
+    expect(page.get_by_role("tabpanel", name="Predict").get_by_label(AGE)).to_have_value("28")
 
 
 def test_a_typed_mix_gets_the_models_answer_and_a_warning_outside_the_domain(typed, workspace):
@@ -54,6 +55,12 @@ def test_a_typed_mix_gets_the_models_answer_and_a_warning_outside_the_domain(typ
     fill(typed, {CEMENT: 800})
     expect(answer).to_contain_text("Cement (kg/m3) is outside the tested range")
     expect(answer).to_contain_text("High strength")
+
+
+def test_a_fault_takes_the_answers_place_and_stays(typed):
+    typed.page.route("**/predict/answer", lambda route: route.fulfill(status=500))
+    fill(typed, {CEMENT: 410})
+    expect(typed.locator("#answer")).to_have_text(re.compile("^That failed through a fault"))
 
 
 def test_a_comma_is_a_decimal_mark_and_the_wheel_changes_nothing(typed):
@@ -104,6 +111,9 @@ def test_a_classifier_answers_and_its_labels_stay_text(page, address):
     expect(panel.locator(".headline")).to_have_text(NASTY)
     expect(panel.get_by_label(re.compile("^Note <img"))).to_have_value(re.compile("^<"))
     expect(page.locator("img[src=x]")).to_have_count(0)
+    for cement, water, label in ((490, 160, "<img"), (230, 205, "low")):
+        fill(panel, {CEMENT: cement, WATER: water})
+        expect(panel.locator("#reasons")).to_contain_text(f"Probability of class {label}")
 
 
 def test_a_model_that_is_no_better_than_a_guess_says_so(page, address):

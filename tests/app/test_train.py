@@ -48,6 +48,21 @@ def test_a_correction_changes_its_own_column_alone(panel, tmp_path):
     on_a_phone(panel.page)
 
 
+def test_a_marked_column_joins_the_results_that_are_not_left_out(panel, tmp_path):
+    table = concretes(30, (28,)).to_frame().drop(columns="Age (days)")
+    late = table.pop("Strength (MPa)")
+    table["fc 7d (MPa)"], table["fc 28d (MPa)"] = (0.7 * late).round(1), late
+    table["Slump (mm)"] = 2 * table["Water (kg/m3)"] - 200 + table["Gravel (kg/m3)"] % 10
+    table.to_csv(tmp_path / "lab.csv", index=False)
+    upload(panel, tmp_path / "lab.csv")
+    choose(panel, "Slump (mm): read as", "To predict")
+    expect(shown(panel, "fc 7d (MPa): read as")).to_have_text("One of the results to predict")
+    choose(panel, "fc 7d (MPa): read as", "Leave out")
+    expect(panel.locator("#reading b")).to_have_text("fc 28d (MPa) and Slump (mm)")
+    choose(panel, "fc 28d (MPa): read as", "Leave out")
+    expect(panel.locator("#reading b")).to_have_text("Slump (mm)")
+
+
 def test_a_doubt_is_a_question_on_top_with_its_answer(panel, tmp_path):
     table = concretes(30).to_frame()
     table["zq"] = (table["Strength (MPa)"] * 1.3 + np.random.default_rng(0).normal(0, 0.3, 90)).round(2)
@@ -98,7 +113,8 @@ def test_what_is_shown_is_trained_through_a_reload_and_its_report_outlasts_the_a
         expect(panel.locator("#training")).to_contain_text(re.compile(r"On 8 mixes that it had never seen"))
         expect(page.locator("#model option:checked")).to_have_text("lab version 1 (Staging)")
         upload(panel, tmp_path / "lab.xlsx")
-        expect(panel.locator("#training")).to_have_text("")
+        expect(panel.locator("#training")).to_contain_text("It made lab version 1")
+        expect(panel.locator("#training")).not_to_contain_text("On 8 mixes")
     model = pozzolan.load("lab", tmp_path)
     assert (len(model.data), model.schema.inputs[1].role) == (8, "slag")
 

@@ -40,10 +40,14 @@ def raised_messages():
 
 
 def test_no_message_names_an_option_or_a_command():
-    for_a_terminal = [text for text in raised_messages() if re.search("--[a-z]|`pozzolan", text)]
+    for_a_terminal = [
+        text for text in raised_messages() if re.search("--[a-z]|`pozzolan|or .* the recipe", text)
+    ]
     assert len(for_a_terminal) > 50
     for text in for_a_terminal:
-        assert plainly(text) and not re.search(r"--[a-z]|`pozzolan|\bCOL\b", plainly(text)), text
+        assert plainly(text) and not re.search(r"--[a-z]|`pozzolan|\bCOL\b|or [^.]*recipe", plainly(text)), (
+            text
+        )
 
 
 def test_a_users_own_words_are_kept():

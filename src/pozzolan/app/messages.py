@@ -45,6 +45,9 @@ CONTROLS = {
 }
 # Where the option is a verb, or has its values after it.
 PHRASES = {
+    r"Name (.*) with --target": r"Mark \1 as --target",
+    r" --target names another\.": "",
+    r"--ignore it": "mark it --ignore",
     r"--fix them": "limit them",
     r"--fix, --bound": "--bound",
     r"--fix the": "limit the",
@@ -56,12 +59,13 @@ PHRASES = {
     r"add --untested \w+": "say so under --untested",
     r'--column "HEADER=.*" names one': "Say which column it is, under --column",
     r", as in --role .*": " under --role.",
-    r" or in its recipe": "",
+    r",? or [^.,]*in (its|the) recipe[^.]*": "",
     r",? with its plot: http\S+": " in MLflow.",
     r"then run the same command again": "then try again",
     r"Add (?=--(price|batch)\b)": "Fill in ",
     r"(for want of a|with its|give the|its own) (?=--(role|unit|age)\b)": r"\1 \2 under ",
     r"(?<=[a-z]) (COL\b(=[\w/]+)?|LITRES|FILE)": "",
+    r"^This mix, row 1, column '(.*?)':": r"\1:",
     r"^In (the options|--[\w-]+): ": "",
     # The bounds of a setting, as its validator words them.
     r"'(?:[^']*\.)?([a-z_]+)(?:\.\d+)?': Input should be": r"--\1 should be",
@@ -73,12 +77,13 @@ PHRASES = {
 _OWN_WORDS = r"(?<!\w)'[^']*'(?!\w)"  # a header or a name, in quotes, is left as it is
 _OPTION = r"(?<![\w-])--([a-z][a-z-]*)"
 _FOR_A_TERMINAL = re.compile(rf"{_OPTION}|`(pozzolan|dvc) ")
+_NOT_FOR_A_PAGE = re.compile("^In the options|same command|^Logged |in the recipe|^This mix, row")
 
 
 def plainly(text: object) -> str:
     """Options become the page's controls. A sentence is left out if it needs what the page does not have."""
     words = str(text)
-    if not _FOR_A_TERMINAL.search(words) and not re.search("^In the options|same command|^Logged ", words):
+    if not _FOR_A_TERMINAL.search(words) and not _NOT_FOR_A_PAGE.search(words):
         return words
     for phrase, plain in PHRASES.items():
         words = re.sub(phrase, plain, words)

@@ -15,3 +15,7 @@ def part(name: str, /, **values: Any) -> str:
 def cell(value: Any) -> str:
     """A table's cell, as it is shown."""
     return "" if pd.isna(value) else f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def span(low: float, high: float) -> str:
+    return f"only {low:.5g}" if low == high else f"{low:.5g} to {high:.5g}"

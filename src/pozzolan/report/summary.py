@@ -12,6 +12,7 @@ from pozzolan.figures.labels import amount, before_numbers, header_of, names_of,
 from pozzolan.report.data import fate
 from pozzolan.report.evidence import Evidence
 from pozzolan.report.leaderboard import about_refitted_winner
+from pozzolan.scoring.forward import FORWARD
 from pozzolan.scoring.metrics import LABELS
 from pozzolan.scoring.splittings import BY_BATCH, BY_MIX, BY_ROW
 from pozzolan.wording import counted, listed
@@ -87,6 +88,8 @@ def _accuracy(evidence: Evidence) -> Iterator[str]:
             f"about ±{amount(overall.width / 2, target)}, held for {overall.covered:.0%} of the rows."
         )
     yield from about_support(evaluation)
+    if FORWARD.name in evidence.levels:
+        yield f"On later months, which is what to expect in production, it {verdict(FORWARD.name)}."
     if "new_base" in evidence.levels:
         yield f"On a new base concrete of binders, water and aggregates, it {verdict('new_base')}."
     if "new_source" in evidence.levels:

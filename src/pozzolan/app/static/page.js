@@ -1,6 +1,6 @@
 // Keeps each part of the page true to the inputs that made it. All HTML comes from the server.
 //
-//   data-from, data-on   A part, the address that fills it, and the event that outdates it.
+//   data-from, data-on   A part, the address that fills it, and the events that outdate it.
 //   data-result          A part that a button fills. Any change empties it.
 //   data-resets          A part whose inputs belong to one file. A new file empties it.
 //   data-fires           The events of the inputs within. Every change is also an "edit".
@@ -13,6 +13,8 @@
 // An outdated part is aria-busy, which greys it out at once, until its new content is there.
 
 const POLL_MS = 500;
+const FAULT = "That failed through a fault in Pozzolan. The app's terminal has the details.";
+const NO_ANSWER = "Pozzolan does not answer. Start it again, and then change any entry or reload this page.";
 const model = document.getElementById("model");
 const trouble = document.getElementById("trouble");
 const tabs = new Map();
@@ -31,9 +33,13 @@ async function ask(address, options) {
 }
 
 function explain(error) {
-  report(error instanceof TypeError
-    ? "Pozzolan does not answer. Start it again, and then change any entry or reload this page."
-    : "That failed through a fault in Pozzolan. The app's terminal has the details.");
+  report(error instanceof TypeError ? NO_ANSWER : FAULT);
+}
+
+/** A fault is shown in the part's own place, since the next answer would wipe it from the top of the page. */
+function shownInPlace(error) {
+  if (error instanceof TypeError) throw error;
+  return `<p class="problem" role="alert">${FAULT}</p>`;
 }
 
 class Tab {
@@ -66,7 +72,7 @@ class Tab {
       this.typed = {};
     }
     if (events.includes("model") && !this.isEdited) { // one model's starting values are not another's
-      for (const part of this.form.querySelectorAll("[data-on=model]")) part.replaceChildren();
+      for (const part of this.form.querySelectorAll("[data-on~=model]")) part.replaceChildren();
       this.typed = {};
     }
     for (const part of this.form.querySelectorAll("[data-result]")) {
@@ -74,7 +80,7 @@ class Tab {
       part.ariaBusy = null;
     }
     for (const part of this.form.querySelectorAll("[data-from]")) {
-      if (["edit", ...events].includes(part.dataset.on)) part.ariaBusy = "true";
+      if (["edit", ...events].some((event) => part.matches(`[data-on~=${event}]`))) part.ariaBusy = "true";
     }
   }
 
@@ -96,14 +102,16 @@ class Tab {
 
   async fill(part, address, signal) {
     const headers = { "Content-Type": "application/json" };
+    const body = JSON.stringify(this.values());
     try {
-      const html = await ask(address, { method: "POST", headers, body: JSON.stringify(this.values()), signal });
+      const html = await ask(address, { method: "POST", headers, body, signal }).catch(shownInPlace);
       if (signal.aborted) return;
       replace(part, html);
       part.ariaBusy = null;
     } catch (error) {
       if (signal.aborted) return;
       if (!part.querySelector("[name]")) part.replaceChildren(); // what was typed stays
+      part.ariaBusy = part.dataset.from ? "true" : null; // to be asked for again
       return explain(error);
     }
     if (part.querySelector("[data-again]")) {
@@ -112,7 +120,8 @@ class Tab {
     }
     const { trained } = part.querySelector("[data-trained]")?.dataset ?? {};
     const { moved } = part.querySelector("[data-moved]")?.dataset ?? {};
-    if (moved || (trained && this.wasRunning)) chooseModel(moved ?? trained, this);
+    // A training that ends out of sight does not take away the model that is in use.
+    if (moved || (trained && this.wasRunning)) listModels(this.form.hidden ? undefined : (moved ?? trained), this);
     if (part.id === "training") this.wasRunning = Boolean(part.querySelector("[data-again]"));
   }
 
@@ -167,10 +176,12 @@ class Tab {
       chooser.querySelector("output").value = `${file.name} is over ${Math.floor(most / 1e6)} MB, and was not read.`;
     } else {
       const turn = (chooser.turn = Symbol());
+      chooser.querySelector("output").value = "Uploading…";
       try {
         const token = await ask(`uploads?name=${encodeURIComponent(file.name)}`, { method: "PUT", body: file });
         if (turn === chooser.turn) this.setFile(chooser, token, file.name);
       } catch (error) {
+        this.setFile(chooser, "", "");
         explain(error);
       }
     }
@@ -178,6 +189,7 @@ class Tab {
   }
 
   setFile(chooser, token, name) {
+    chooser.turn = null; // an upload that is still on its way is too late
     chooser.querySelector("[name]").value = token;
     chooser.querySelector("output").value = name;
     this.changed(eventsOf(chooser));
@@ -206,10 +218,20 @@ function modelChanged(except) {
   for (const tab of tabs.values()) if (tab !== except && "usesModel" in tab.form.dataset) tab.changed(["model"]);
 }
 
-async function chooseModel(reference, source) {
-  model.innerHTML = await ask("models");
-  model.value = reference;
-  modelChanged(source);
+/** Another window, or a terminal, may have trained or promoted since the list was made. */
+async function listModels(wanted, source) {
+  const html = await ask("models").catch(explain);
+  if (html === undefined) return;
+  const { value: before, textContent: words } = model;
+  const list = Object.assign(document.createElement("select"), { innerHTML: html });
+  const isNew = list.textContent.trim() !== words.trim();
+  if (isNew) model.innerHTML = html;
+  model.value = wanted ?? before;
+  if (!model.value) model.selectedIndex = 0;
+  if (model.value !== before) return modelChanged(source);
+  for (const tab of tabs.values()) {
+    if (isNew && tab !== source && tab.form.querySelector("[data-on~=stages]")) tab.changed(["stages"]);
+  }
 }
 
 function show() {
@@ -223,7 +245,12 @@ function show() {
 
 for (const form of document.forms) tabs.set(form.id.replace(/-tab$/, ""), new Tab(form));
 model.addEventListener("input", () => modelChanged());
-addEventListener("hashchange", show);
+for (const event of ["hashchange", "focus"]) {
+  addEventListener(event, () => {
+    show();
+    listModels();
+  });
+}
 document.addEventListener("load", ({ target }) => { // a page within the page is as tall as its content
   if (target.tagName !== "IFRAME") return;
   const content = target.contentDocument.documentElement;

@@ -9,7 +9,7 @@ from pozzolan.api.design import design, of_strength
 from pozzolan.app.form import Field, Form, Group
 from pozzolan.app.limits import MixLimits, filled
 from pozzolan.app.outputs import chart, file_link, table_links
-from pozzolan.app.parts import part
+from pozzolan.app.parts import part, span
 from pozzolan.app.state import Chosen, Shelf, state
 from pozzolan.data.schema import INGREDIENTS, Target
 from pozzolan.errors import PozzolanError
@@ -40,7 +40,7 @@ class Fields:
         if model.intervals is None:
             raise PozzolanError("Designing needs a model of strength, and this one predicts a class.")
         schema, ranges = model.schema, zip(model.domain.low, model.domain.high, strict=True)
-        hints = {i: f"Tested: {low:.5g} to {high:.5g}" for i, (low, high) in enumerate(ranges)}
+        hints = {i: f"Tested: {span(low, high)}" for i, (low, high) in enumerate(ranges)}
         limits = MixLimits(schema, schema.target, schema.age is not None, hints)
         limits.strength = replace(limits.strength, start=f"{float(f'{model.data.y.mean():.2g}'):g}")
         targets = (each.schema.target for each in chosen.model.properties)

@@ -23,9 +23,8 @@ ROWS_SHOWN, WARNINGS_SHOWN = 20, 50
 @routes.post("/matches")
 def matches() -> str:
     """Monitor shows these too."""
-    if not (upload := Upload.of(form := Form.sent())):
-        return ""
     try:
+        upload = Upload.required(form := Form.sent())
         rows, is_whole = Matching(form, upload.table, state().chosen(form).model).rows()
     except PozzolanError:
         return ""  # the result says why

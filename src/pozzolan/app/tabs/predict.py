@@ -11,11 +11,12 @@ from flask import Blueprint
 
 from pozzolan.app.form import Field, Form, Group
 from pozzolan.app.outputs import chart
-from pozzolan.app.parts import part
+from pozzolan.app.parts import part, span
 from pozzolan.app.state import state
 from pozzolan.data.columns.meaning import read_header
 from pozzolan.data.columns.units import convert, quantity
 from pozzolan.data.matching.conform import conform
+from pozzolan.data.mixes.batch_tests import STANDARD_AGE, ages_in_days
 from pozzolan.data.reading import Table, from_frame
 from pozzolan.data.schema import AGGREGATES, BINDERS, CONDITIONS, Column, Role
 from pozzolan.errors import PozzolanError
@@ -113,11 +114,8 @@ def _strength_class(model: Model, row: pd.Series) -> list[str]:
         convert(row[name], target.unit, "MPa") >= HIGH_STRENGTH_MPA
         for name in ("lower", "prediction", "upper")
     )
-    grade = (
-        f"High strength ({HIGH_STRENGTH_MPA} MPa or more)"
-        if middle
-        else f"Normal strength (below {HIGH_STRENGTH_MPA} MPa)"
-    )
+    limit = amount(convert(HIGH_STRENGTH_MPA, "MPa", target.unit), target)
+    grade = f"High strength ({limit} or more)" if middle else f"Normal strength (below {limit})"
     return [grade + (", but the interval spans both classes" if lower != upper else "")]
 
 
@@ -129,16 +127,20 @@ def _curve(model: Model, x: np.ndarray) -> Any:
 
 def _contributions(model: Model, X: np.ndarray) -> dict[str, Any]:
     """The SHAP values of the inputs that matter most, and the sum of the rest."""
-    found = max(explain(model, X), key=lambda each: each.base + each.values.sum())
-    schema, values = model.schema, found.values[0]
+    schema, every = model.schema, explain(model, X)
+    if len(classes := schema.target.classes or ()) == 2:  # only the second of two is explained
+        every.append(every[0].replace(values=-every[0].values, base=1 - every[0].base, label=classes[0]))
+    found = max(every, key=lambda each: each.base + each.values.sum())
+    values = found.values[0]
     names, (shown, rest) = names_of(schema), np.split(np.argsort(-abs(values), kind="stable"), [MOST_BARS])
     bars = {f"{names[i]} = {amount(X[0, i], schema.inputs[i])}": values[i] for i in shown}
     bars |= {f"{len(rest)} more": values[rest].sum()} if len(rest) else {}
     longest = max(map(abs, bars.values())) or 1
+    decimals = int(np.clip(2 - np.floor(np.log10(longest)), 0, 6))
     return {
         "subject": output_label(schema.target, found.label, 200),
         "average": number(found.base),
-        "bars": [(label, number(value, "+"), value / longest) for label, value in bars.items()],
+        "bars": [(label, f"{value:+z.{decimals}f}", value / longest) for label, value in bars.items()],
     }
 
 
@@ -174,7 +176,7 @@ def _inputs(whole: Model, read_only: bool) -> list[Input]:
                 choices = {"": "Not given"} | {label: label for label in labels}
                 made = field(choices=choices, start="" if np.isnan(value) else labels[int(value)])
             else:
-                hint = f"Tested: {model.domain.low[i]:.5g} to {model.domain.high[i]:.5g}"
+                hint = f"Tested: {span(model.domain.low[i], model.domain.high[i])}"
                 made = field(start="" if np.isnan(value) else f"{value:.10g}", hint=hint)
             kind = next((title for title, own in KINDS.items() if column.role in own), OTHER)
             group = RARE if precedent.blank_shares[i] > MOSTLY else kind
@@ -189,7 +191,8 @@ def _inputs(whole: Model, read_only: bool) -> list[Input]:
 
 
 def _typical(model: Model) -> np.ndarray:
-    """A tested row near the middle of them all, with its blanks, since a mix of medians may be like none."""
+    """A tested row near the middle, at the standard age if any is. A mix of medians may be like none."""
     rows = pd.DataFrame(model.data.X)
     gaps = ((rows - rows.median()).abs() / rows.std().replace(0, 1)).fillna(1 - rows.isna().mean())
-    return model.data.X[gaps.sum(axis=1).argmin()]
+    is_other_age = ages_in_days(model.schema, model.data.X) != STANDARD_AGE
+    return model.data.X[np.lexsort([gaps.sum(axis=1), is_other_age])[0]]

@@ -21,7 +21,7 @@ from pozzolan.app.columns import (
     question,
 )
 from pozzolan.app.form import Field, Form, Group
-from pozzolan.app.parts import part
+from pozzolan.app.parts import part, span
 from pozzolan.app.state import state
 from pozzolan.app.training import Training
 from pozzolan.app.uploads import DATES, FILE, Upload, uploaded
@@ -105,14 +105,12 @@ def stop() -> str:
 
 @routes.post("/progress")
 def progress() -> str:
-    """The latest training. Once it has ended, it is not shown beside another file or other settings."""
+    """The latest training. Its figures are not shown beside another file or other settings."""
     form, training = Form.sent(), state().training
-    if training and training.is_running:
-        return part("train.running", training=training)
     if not training:
         return ""
     is_own = not form.text(FILE) or form.values == training.asked
-    return part("train.trained", training=training, is_own=is_own)
+    return part("train.running" if training.is_running else "train.trained", training=training, is_own=is_own)
 
 
 def _name(path: Path) -> Field:
@@ -129,15 +127,23 @@ def _columns(form: Form, upload: Upload) -> Columns:
 def _decisions(form: Form, upload: Upload) -> dict[str, Any]:
     """A column that is marked "To predict" joins the one that was found, unless that is given another use."""
     columns, plain = _columns(form, upload), upload.options | {"dates": form.text(DATES) or None}
-    chosen = decisions(columns)
-    if chosen["target"]:
-        with suppress(PozzolanError):
-            found = _inspect(upload.path, json.dumps(plain))
-            is_one_age = not set(chosen["target"]) <= set(_readings(found))
-            if columns.chosen("use").get(found.target.name, TARGET) == TARGET and not is_one_age:
-                chosen["target"] = list(dict.fromkeys([found.target.name, *chosen["target"]]))
-    chosen["leave_out"] = [kind for kind, field in LEAVE_OUT.items() if form.text(field)]
-    return plain | {key: value for key, value in chosen.items() if value}
+    chosen = decisions(columns) | {"leave_out": [kind for kind, tick in LEAVE_OUT.items() if form.text(tick)]}
+    marked, corrected = chosen.pop("target"), plain | {key: value for key, value in chosen.items() if value}
+    if not marked:
+        return corrected
+    with suppress(PozzolanError):
+        before, after = (_inspect(upload.path, json.dumps(each)) for each in (plain, corrected))
+        results = _results(before, columns)
+        is_one_age = len(results) > 1 and not results.isdisjoint(marked)
+        if _results(after, columns) <= results and not is_one_age:
+            marked = list(dict.fromkeys([after.target.name, *marked]))
+    return corrected | {"target": marked}
+
+
+def _results(found: Inspection, columns: Columns) -> set[str]:
+    """The target's own column, or those that it was gathered from."""
+    headers = set(columns.headers)
+    return headers & {found.target.name} or headers - set(_readings(found))
 
 
 @lru_cache(maxsize=8)
@@ -146,9 +152,10 @@ def _inspect(path: Path, decisions: str) -> Inspection:
 
 
 def _readings(found: Inspection) -> dict[str, Reading]:
-    """A column that one target leaves out may be another's input, or a target itself."""
+    """A column that one target leaves out may be another's input or result."""
     every = (*found.further, found)
-    ignored = (column for each in every for column in each.ignored)
+    unused = set.intersection(*({column.name for column in each.ignored} for each in every))
+    ignored = (column for column in found.ignored if column.name in unused)
     inputs = (column for each in every for column in each.inputs)
     return {
         **{each.name: Reading("Not an input", "", f"It {each.reason}") for each in ignored},
@@ -160,4 +167,4 @@ def _readings(found: Inspection) -> dict[str, Reading]:
 def _values(column: Statistics, labels: Any) -> str:
     if labels:
         return listed(labels)
-    return "" if column.min is None else f"{column.min:.5g} to {column.max:.5g}"
+    return "" if column.min is None or column.max is None else span(column.min, column.max)
