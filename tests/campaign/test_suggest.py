@@ -155,7 +155,7 @@ def test_a_goal_out_of_reach_is_approached_and_called_so():
 
 def test_the_strength_to_meet_is_the_strengths_whichever_target_comes_first():
     found = suggest(sheet(4, results=(SLUMP, FC)), pool(20), target=[SLUMP, FC], **LEAN)
-    assert found.round.aims.words == f"The least co2, with {FC} at least 40"
+    assert found.round.aims.words == f"The least CO₂e (kg/m³), with {FC} at least 40"
 
 
 def test_an_age_moves_the_default_goal():

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pozzolan.data.schema import Column, Schema, Target
-from pozzolan.figures.labels import amount, axis_label, family_name, names_of, number, shorten
+from pozzolan.figures.labels import amount, axis_label, family_name, names_of, shorten
+from pozzolan.wording import number
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from pozzolan.equations.fitting import MOST_TERMS
 from pozzolan.equations.latex import display, equation_latex
 from pozzolan.equations.workbook import equation_workbook
 from pozzolan.errors import PozzolanError
-from pozzolan.figures.labels import name_of, number
+from pozzolan.figures.labels import name_of
 from pozzolan.listener import Listener
 from pozzolan.outputs import check_output, write_output
 from pozzolan.pipeline.results import Results
@@ -30,7 +30,7 @@ from pozzolan.scoring.metrics import Scores
 from pozzolan.tracking.faults import plain_faults
 from pozzolan.tracking.registry import RESULTS
 from pozzolan.tracking.workspace import Workspace
-from pozzolan.wording import either
+from pozzolan.wording import either, number
 
 SUFFIXES = (".xlsx", ".tex", ".txt")
 TERM_LIMIT = 30

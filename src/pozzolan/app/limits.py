@@ -5,11 +5,11 @@ from typing import Any
 
 from pozzolan.app.form import Field, Form, Group
 from pozzolan.app.uploads import uploaded
+from pozzolan.data.mixes.batch_tests import STANDARD_AGE
 from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role, Schema, Target
 from pozzolan.errors import PozzolanError
 from pozzolan.figures.labels import names_of, unit_of, with_unit
 from pozzolan.mixdesign.codes import EXPOSURES
-from pozzolan.mixdesign.requirements import STANDARD_AGE
 from pozzolan.mixdesign.tables import TRIAL_LITRES
 
 AGE = Field("age", "Age (days)", start=f"{STANDARD_AGE:g}")

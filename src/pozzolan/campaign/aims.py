@@ -60,6 +60,8 @@ class Outcome:
     def name(self) -> str:
         return self.prop.name_at(self.days)
 
+    label = name
+
 
 @dataclass(frozen=True, eq=False)
 class Known:
@@ -67,6 +69,10 @@ class Known:
 
     name: str
     of: Callable[[Mixes], np.ndarray]
+
+    @property
+    def label(self) -> str:
+        return {"co2": "CO₂e (kg/m³)", "cost": "cost per m³"}.get(self.name, self.name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,10 +157,10 @@ class Aims:
     def words(self) -> str:
         if not self.objective:
             return "To teach the model most"
-        spans = [(each.name, each.span) for each in self.outcomes] + [(k.name, s) for k, s in self.required]
+        spans = [(each.name, each.span) for each in self.outcomes] + [(k.label, s) for k, s in self.required]
         needs = " and ".join(f"{name} {span}" for name, span in spans if span != Span())
         return (
-            f"The {'least' if self.goal.minimize else 'greatest'} {self.objective.name}"
+            f"The {'least' if self.goal.minimize else 'greatest'} {self.objective.label}"
             + f", with {needs}" * bool(needs)
         )
 

@@ -29,11 +29,11 @@ from pozzolan.data.compiling.merging import AGE
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.dataset import Dataset
 from pozzolan.data.matching.pairs import stack_pairs
+from pozzolan.data.mixes.batch_tests import STANDARD_AGE
 from pozzolan.data.reading import Table
 from pozzolan.data.schema import NEVER_NEGATIVE, Role, Schema, Target
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
-from pozzolan.mixdesign.requirements import STANDARD_AGE
 from pozzolan.wording import quoted
 
 MOST_WAITING = 24  # mixes with no result. More than a few rounds' worth are a list to pick from.

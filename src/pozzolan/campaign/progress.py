@@ -71,7 +71,7 @@ def _progress(axes: Axes, found: Round) -> None:
         best = aims.sign * np.fmax.accumulate(np.where(met, aims.sign * values, np.nan))
         axes.step(order, best, where="post", color=INK, linewidth=0.8)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel="Mixes, in the order of the sheet", ylabel=wrap(shown.name, 32))
+    axes.set(xlabel="Mixes, in the order of the sheet", ylabel=wrap(shown.label, 32))
 
 
 def _hindsight(axes: Axes, history: pd.DataFrame, name: str) -> None:

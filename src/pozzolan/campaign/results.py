@@ -13,11 +13,11 @@ from pozzolan.data.columns.units import convert, convertible
 from pozzolan.data.columns.untested import SET_BY
 from pozzolan.data.compiling.sheet import Sheet
 from pozzolan.data.compiling.targets import choose_target
+from pozzolan.data.mixes.batch_tests import STANDARD_AGE
 from pozzolan.data.schema import Role, Target
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign.comparable import COMPARABLE_AGE
-from pozzolan.mixdesign.requirements import STANDARD_AGE
 from pozzolan.wording import either
 
 # Words that may stand in for the result of a mix that is cast.

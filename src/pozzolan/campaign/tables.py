@@ -72,7 +72,7 @@ def overview(found: Round) -> pd.DataFrame:
                 f"{middle:g} ({low:g} to {high:g})" for middle, low, high in ends.to_numpy()
             ]
     if isinstance(objective := found.aims.objective, Known):
-        shown[objective.name] = [f"{value:.4g}" for value in table[objective.name]]
+        shown[objective.label] = [f"{value:.4g}" for value in table[objective.name]]
     if table["chance"].notna().all():
         shown["Chance"] = [f"{chance:.0%}" for chance in table["chance"]]
     return pd.DataFrame(shown | {"Why": table["why"]})

@@ -16,10 +16,10 @@ from pozzolan.equations.notation import (
     write_quantity,
     write_term,
 )
-from pozzolan.figures.labels import name_of, names_of, number, unit_of, with_unit
+from pozzolan.figures.labels import name_of, names_of, unit_of, with_unit
 from pozzolan.formats.document import Item
 from pozzolan.scoring.metrics import IN_THE_TARGETS_UNIT, LABELS, score
-from pozzolan.wording import listed
+from pozzolan.wording import listed, number
 
 METRICS = ("rmse", "mae", "r2")
 USELESS = 0.95  # of the error of predicting the mean

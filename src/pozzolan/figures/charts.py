@@ -13,8 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
 from pozzolan.data.schema import Column, Role, Target
-from pozzolan.figures.labels import axis_label, number, shorten
+from pozzolan.figures.labels import axis_label, shorten
 from pozzolan.figures.style import BLUE, INK, ORANGE, WIDTH, new_figure, styled
+from pozzolan.wording import number
 
 MOST_ROWS = 15
 

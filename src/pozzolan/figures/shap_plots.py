@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 from pozzolan.data.schema import Schema
 from pozzolan.explain.shapley import Explanation
 from pozzolan.figures.charts import MOST_ROWS, name_rows, ranked_bars, row_figure
-from pozzolan.figures.labels import amount, before_numbers, names_of, number, output_label, shorten, with_unit
+from pozzolan.figures.labels import amount, before_numbers, names_of, output_label, shorten, with_unit
 from pozzolan.figures.style import BLUE, GREY, INK, ORANGE, styled
+from pozzolan.wording import number
 
 WATERFALL_ROWS = 10
 

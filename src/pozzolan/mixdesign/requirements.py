@@ -9,6 +9,7 @@ from pozzolan.data.columns.meaning import read_header
 from pozzolan.data.columns.specimens import cube_strength
 from pozzolan.data.columns.units import convert, quantity
 from pozzolan.data.dataset import Dataset
+from pozzolan.data.mixes.batch_tests import STANDARD_AGE
 from pozzolan.data.schema import Schema
 from pozzolan.errors import PozzolanError
 from pozzolan.mixdesign import codes
@@ -16,7 +17,6 @@ from pozzolan.mixdesign.limits import air_column, specimen_columns
 from pozzolan.mixdesign.request import USUAL_AIR, Request, Span
 from pozzolan.mixdesign.space import Space
 
-STANDARD_AGE = 28.0
 # The usual rule of thumb for entrained air, and the most air that it is trusted for, in %.
 LOSS_PER_POINT_OF_AIR = 0.05
 MOST_AIR = 10

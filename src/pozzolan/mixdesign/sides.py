@@ -13,11 +13,10 @@ from pozzolan.data.matching.conform import conform
 from pozzolan.data.reading import from_frame
 from pozzolan.data.schema import Schema
 from pozzolan.errors import PozzolanError
-from pozzolan.figures.labels import number
 from pozzolan.mixdesign.checks import FRACTILE_LEVEL, Check, in_domain, with_fractiles
 from pozzolan.mixdesign.request import Limit, Span
 from pozzolan.models.model import Model
-from pozzolan.wording import either
+from pozzolan.wording import either, number
 
 
 @dataclass(frozen=True, eq=False)

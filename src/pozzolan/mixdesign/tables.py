@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pozzolan.figures.labels import amount, names_of, number, unit_of
+from pozzolan.figures.labels import amount, names_of, unit_of
 from pozzolan.mixdesign.batching import Batches
 from pozzolan.mixdesign.checks import with_fractiles
 from pozzolan.mixdesign.proposals import Design
 from pozzolan.mixdesign.sheet import batch_sheet
 from pozzolan.mixdesign.statement import statement
-from pozzolan.wording import listed
+from pozzolan.wording import listed, number
 
 TRIAL_LITRES = 20
 

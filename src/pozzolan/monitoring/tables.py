@@ -1,7 +1,7 @@
 """Monitoring's findings as the words and tables that the terminal and the page share."""
 
-from pozzolan.figures.labels import number
 from pozzolan.monitoring.findings import Findings
+from pozzolan.wording import number
 
 Rows = tuple[list[str], list[list[object]]]
 

@@ -7,13 +7,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pozzolan.figures.charts import interval_rows, name_rows, panels, row_figure
-from pozzolan.figures.labels import family_name, number
+from pozzolan.figures.labels import family_name
 from pozzolan.figures.style import series, styled
 from pozzolan.report import classes, errors
 from pozzolan.report.evidence import MODEL, Evidence, Exhibit
 from pozzolan.report.leaderboard import about_refitted_winner
 from pozzolan.scoring.metrics import baseline_scores
 from pozzolan.scoring.splittings import SPLITTINGS
+from pozzolan.wording import number
 
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pozzolan.figures.charts import dots, panels
-from pozzolan.figures.labels import axis_label, family_name, number, unit_of
+from pozzolan.figures.labels import axis_label, family_name, unit_of
 from pozzolan.figures.style import BLUE, INK, ORANGE, styled
 from pozzolan.formats.document import decimals
 from pozzolan.models.families import FAMILIES
@@ -16,7 +16,7 @@ from pozzolan.models.rounding import PROBABILITY_DECIMALS, decimals_for
 from pozzolan.report.evidence import Evidence, Exhibit
 from pozzolan.scoring.metrics import score
 from pozzolan.search.selection import BLEND
-from pozzolan.wording import listed
+from pozzolan.wording import listed, number
 
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:

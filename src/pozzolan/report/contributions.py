@@ -12,10 +12,11 @@ from pozzolan.explain.effects import some_rows
 from pozzolan.explain.interactions import interactions
 from pozzolan.explain.shapley import BACKGROUND_ROWS, Explanation
 from pozzolan.figures.charts import dots, matrix, name_categories, name_rows, panels, scale_x
-from pozzolan.figures.labels import amount, axis_label, headers_of, names_of, number, output_label
+from pozzolan.figures.labels import amount, axis_label, headers_of, names_of, output_label
 from pozzolan.figures.shap_plots import effect_label, leading, rows_of_inputs, shap_bar, shap_beeswarm
 from pozzolan.figures.style import BLUE, GREY, INK, PALE, new_figure, styled
 from pozzolan.report.evidence import Evidence, Exhibit
+from pozzolan.wording import number
 
 PANELS = 9
 INTERACTING_INPUTS = 6

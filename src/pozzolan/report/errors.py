@@ -12,11 +12,12 @@ from matplotlib.ticker import MaxNLocator
 from pozzolan.data.schema import Target
 from pozzolan.evaluation.held_out import HeldOut
 from pozzolan.figures.charts import dots
-from pozzolan.figures.labels import axis_label, family_name, header_of, number, with_unit
+from pozzolan.figures.labels import axis_label, family_name, header_of, with_unit
 from pozzolan.figures.style import BLUE, GREY, INK, ORANGE, new_figure, series, styled
 from pozzolan.models.rounding import decimals_for
 from pozzolan.report.evidence import Evidence, Exhibit
 from pozzolan.scoring.metrics import ratio_scores
+from pozzolan.wording import number
 
 BANDS = {0.15: "--", 0.3: ":"}
 MPA_EDGES = (1, 3, 5, 10)  # as papers on strength have them

@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 
 from pozzolan.evaluation.record import Evaluation
 from pozzolan.figures.charts import interval_rows, name_rows, row_figure
-from pozzolan.figures.labels import family_name, number
+from pozzolan.figures.labels import family_name
 from pozzolan.figures.style import ORANGE, styled
 from pozzolan.report.evidence import MODEL, Evidence, Exhibit
 from pozzolan.scoring.metrics import LABELS
-from pozzolan.wording import listed
+from pozzolan.wording import listed, number
 
 
 def exhibits(evidence: Evidence) -> Iterator[Exhibit]:

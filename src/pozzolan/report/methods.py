@@ -9,7 +9,7 @@ from pozzolan.data.mixes import MIN_MIXES
 from pozzolan.equations.assessment import why_no_equation
 from pozzolan.evaluation.sentences import about_repeats
 from pozzolan.evaluation.verdict import TRAINED_ON
-from pozzolan.figures.labels import family_name, name_of, names_of, number, with_unit
+from pozzolan.figures.labels import family_name, name_of, names_of, with_unit
 from pozzolan.report.evidence import Evidence
 from pozzolan.report.leaderboard import is_winners_test
 from pozzolan.report.modelling import about_choice, about_model
@@ -17,7 +17,7 @@ from pozzolan.report.rivals import about_tests
 from pozzolan.report.search import sampler_of
 from pozzolan.scoring.folds import FOLDS
 from pozzolan.scoring.metrics import LABELS
-from pozzolan.wording import counted, listed, quoted
+from pozzolan.wording import counted, listed, number, quoted
 
 
 def methods(evidence: Evidence) -> str:

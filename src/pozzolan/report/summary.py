@@ -8,14 +8,14 @@ import pandas as pd
 from pozzolan.data.schema import Column
 from pozzolan.evaluation.gates import fails_against_baseline
 from pozzolan.evaluation.sentences import about_leak, about_repeats, about_support
-from pozzolan.figures.labels import amount, before_numbers, header_of, names_of, number, unit_of
+from pozzolan.figures.labels import amount, before_numbers, header_of, names_of, unit_of
 from pozzolan.report.data import fate
 from pozzolan.report.evidence import Evidence
 from pozzolan.report.leaderboard import about_refitted_winner
 from pozzolan.scoring.forward import FORWARD
 from pozzolan.scoring.metrics import LABELS
 from pozzolan.scoring.splittings import BY_BATCH, BY_MIX, BY_ROW
-from pozzolan.wording import counted, listed
+from pozzolan.wording import counted, listed, number
 
 MOST_RANGES, MOST_DRIVERS, MOST_FINDINGS = 10, 4, 5
 CLEAR_TREND = 0.6  # rank correlation of an input with its SHAP values

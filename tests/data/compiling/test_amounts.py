@@ -53,3 +53,12 @@ def test_rows_that_differ_only_by_a_dose_adjusted_on_the_day_are_one_mix():
     frame["SP"] = (frame["SP"] * rng.uniform(0.7, 1.3, 120)).round(1)
     frame[STRENGTH] += rng.normal(0, 1, 120)
     assert compiled(frame).inspection.mixes == 40
+
+
+def test_the_one_unknown_mass_that_suits_the_water_is_the_cement_with_a_doubt():
+    frame = mixes().rename(columns={"Cement (kg/m3)": "Type I/II (kg/m3)"})
+    result = compiled(frame)
+    assert (roles(result)["Type I/II (kg/m3)"], doubted(result)) == ("cement", ["Type I/II (kg/m3)"])
+    assert (
+        roles(compiled(frame.assign(**{"NaOH (kg/m3)": 40 + frame.index // 3})))["Type I/II (kg/m3)"] is None
+    )

@@ -32,3 +32,11 @@ def test_labels_with_no_amounts_are_not_taken_for_one_mix():
         compiled(frame)
     assert compiled(frame, inputs=("Mix",)).inspection.mixes == 12
     assert compiled(frame, ignore=("Mix",)).inspection.mixes == 1
+
+
+@pytest.mark.parametrize("header", ["Sorte", "Xq"])
+def test_labels_that_each_stand_for_one_paste_are_codes_under_any_header(header):
+    frame = mixes(8).assign(**{header: np.repeat([f"K{i}" for i in range(8)], 3)})
+    assert ignored(compiled(frame)) == {header: "labels the mixes"}
+    frame.iloc[:, :3] = frame.iloc[0, :3].to_numpy(float)  # now a series of aggregates
+    assert ignored(compiled(frame)) == {}

@@ -4,6 +4,7 @@ import pytest
 from pozzolan.data.matching.pairs import stack_pairs
 from pozzolan.data.reading import from_frame
 from tests.data.tables import AGE, compiled, mixes, roles, wide
+from tests.fitted import fitted
 
 
 def paired(age, strength):
@@ -27,3 +28,11 @@ def test_a_pair_of_zeros_is_no_row_and_a_mix_with_no_pair_keeps_one():
     frame.loc[0, ["Age 3", "Strength 3"]] = 0
     frame.iloc[1, 5:] = np.nan
     assert list(stack_pairs(from_frame(frame)).values.index) == [1, 1, 2]
+
+
+def test_new_mixes_with_no_age_are_answered_at_each_age_of_a_wide_training_table():
+    frame = wide()
+    model = fitted(compiled(frame).dataset, "linear")
+    answers, with_results = model.predict(frame.iloc[:2, :5]), model.predict(frame.head(2))
+    assert answers["Age (days)"].tolist() == [7, 28, 90] * 2
+    assert answers["prediction"].tolist() == pytest.approx(with_results["prediction"].tolist())

@@ -11,14 +11,15 @@ from pozzolan.app.limits import MixLimits, filled
 from pozzolan.app.outputs import chart, file_link, table_links
 from pozzolan.app.parts import part, span
 from pozzolan.app.state import Chosen, Shelf, state
+from pozzolan.data.mixes.batch_tests import STANDARD_AGE
 from pozzolan.data.schema import INGREDIENTS, Target
 from pozzolan.errors import PozzolanError
-from pozzolan.figures.labels import name_of, number, with_unit
+from pozzolan.figures.labels import name_of, with_unit
 from pozzolan.listener import NoteRecorder
 from pozzolan.mixdesign import tables
 from pozzolan.mixdesign.plots import design_front
 from pozzolan.mixdesign.proposals import Design
-from pozzolan.mixdesign.requirements import STANDARD_AGE
+from pozzolan.wording import number
 
 routes = Blueprint("design", __name__, url_prefix="/design")
 _designs = Shelf(20)

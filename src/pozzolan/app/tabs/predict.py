@@ -23,8 +23,9 @@ from pozzolan.errors import PozzolanError
 from pozzolan.explain.age_curve import over_age
 from pozzolan.explain.shapley import explain
 from pozzolan.figures.effect_plots import age_curve
-from pozzolan.figures.labels import amount, name_of, names_of, number, output_label, with_unit
+from pozzolan.figures.labels import amount, name_of, names_of, output_label, with_unit
 from pozzolan.models.model import Model
+from pozzolan.wording import number
 
 routes = Blueprint("predict", __name__, url_prefix="/predict")
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from pozzolan.data.columns.doubts import Question
 from pozzolan.data.columns.headers import squeeze
 from pozzolan.data.columns.units import PER_VOLUME, quantity
 from pozzolan.data.columns.values import mostly_text, only_numbers
@@ -14,6 +15,12 @@ from pozzolan.data.compiling.sheet import Change, Sheet
 from pozzolan.data.schema import AGGREGATES, BINDERS, INGREDIENTS, Role
 from pozzolan.wording import quoted
 
+WATER_OVER_CEMENT = 0.2, 1.2
+IS_CEMENT = Question(
+    "Is {} the cement? No other column is, and its amounts suit the water, so it is read so. If not:",
+    "--role",
+    "none",
+)
 _POWDERS = (*BINDERS, Role.FILLER)
 _PARTS: dict[Role | None, tuple[Role, ...]] = {Role.AGGREGATE: AGGREGATES, Role.FILLER: _POWDERS}
 
@@ -59,6 +66,26 @@ def lone_binder(sheet: Sheet) -> Iterator[Change]:
             typical = _amounts(sheet, [name, *parts]).mean()
             if not parts or typical[parts].sum() <= 0.05 * typical[name]:
                 yield name, replace(meaning, role=Role.OTHER_BINDER), ""
+
+
+def unnamed_cement(sheet: Sheet) -> Iterator[Change]:
+    """A concrete has a binder. Where none is named, it is the one unknown mass that suits the water."""
+    meanings, water = sheet.meanings, sheet.having(Role.WATER)
+    has_binder = sheet.having(Role.CEMENT, Role.OTHER_BINDER) or any(
+        m.is_activator for m in meanings.values()
+    )
+    if has_binder or not water or not sheet.having(*AGGREGATES):
+        return
+    masses = [name for name in sheet.having(None) if meanings[name].is_unrecognised_mass]
+    masses = [
+        name for name in masses if name != sheet.target and meanings[name].unit == meanings[water[0]].unit
+    ]
+    amounts, (least, most) = _amounts(sheet, [*masses, *water]), WATER_OVER_CEMENT
+    fitting = [
+        name for name in masses if (amounts[water[0]] / amounts[name]).between(least, most).mean() > 0.8
+    ]
+    if len(fitting) == 1:
+        yield fitting[0], replace(meanings[fitting[0]], role=Role.CEMENT, question=IS_CEMENT), ""
 
 
 def batch_units(sheet: Sheet) -> Iterator[Change]:

@@ -2,19 +2,21 @@
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import pdist, squareform
 
 from pozzolan.data.columns.doubts import Question
 from pozzolan.data.columns.values import mostly_text
 from pozzolan.data.compiling.patterns import amounts_in, group_rows, numbers_in
 from pozzolan.data.compiling.sheet import Sheet
-from pozzolan.data.schema import CONDITIONS, Role
+from pozzolan.data.schema import BINDERS, CONDITIONS, Role
 from pozzolan.data.spec import DataSpec
 from pozzolan.errors import PozzolanError
 
 # How far a batch's amounts may be from its design's. A plant retunes a design by a tenth or so over the
 # seasons. Without a header that says "mix", only weighing and moisture may move them.
 RETUNED, WEIGHED = 0.15, 0.05
-FEWEST_DESIGNS = 3
+SAME_PASTE = 0.01
+FEWEST_DESIGNS, MOST_DESIGNS = 3, 500
 
 ONE_DESIGN = Question(
     "Are the rows with one label in {} batches of one design? Their amounts differ widely, so they are "
@@ -34,6 +36,9 @@ def find_mix_codes(sheet: Sheet, spec: DataSpec) -> tuple[str | None, str | None
         is_unknown = not meaning.role and meaning.tags <= {"unknown", "mix", "concrete"}
         is_label = meaning.role == Role.IDENTIFIER or (is_unknown and mostly_text(sheet.cells[name]))
         labels = sheet.cells[name].nunique()
+        if name not in decided and _names_designs(sheet, name):
+            fitting[name] = labels
+            continue
         if name in decided or not is_label or meaning.has("note") or labels < FEWEST_DESIGNS:
             continue
         is_named = meaning.has("mix")
@@ -58,6 +63,26 @@ def require_one_mix(sheet: Sheet, spec: DataSpec) -> None:
                 f"In {sheet.name}, {name!r} names {labels} mixes, but no column says what they are made of, "
                 f"so a new mix cannot be predicted. Add their amounts. If all are one concrete, --ignore it."
             )
+
+
+def _names_designs(sheet: Sheet, name: str) -> bool:
+    """Whether words under a header that says no more than "type" each stand for one paste of their own.
+
+    The amounts then tell the label, and a new mix would have a new one, so it is no input.
+    """
+    meaning, labels = sheet.meanings[name], sheet.cells[name]
+    paste = sheet.having(*BINDERS, Role.WATER, Role.WATER_BINDER)
+    if meaning.role or meaning.tags not in ({"type"}, {"unknown"}) or not paste or not mostly_text(labels):
+        return False
+    pastes = (
+        pd.DataFrame({each: numbers_in(sheet, each) for each in paste}).groupby(labels.to_numpy()).median()
+    )
+    if not FEWEST_DESIGNS < len(pastes) <= MOST_DESIGNS:
+        return False
+    # Labels that share a paste stand for something else, such as the kinds of aggregate in a series.
+    gaps = squareform(pdist((pastes / pastes.max()).fillna(0), "chebyshev"))
+    is_own = (gaps < SAME_PASTE).sum(axis=1) == 1
+    return bool(is_own.mean() > 0.8) and _share_near_design(sheet, name, WEIGHED) > 0.8
 
 
 def _joins_rows(sheet: Sheet, name: str, columns: list[str]) -> bool:

@@ -13,7 +13,7 @@ from pozzolan.data.columns.headers import squeeze, stem
 from pozzolan.data.columns.meaning import AMOUNTS, Meaning, read_header
 from pozzolan.data.columns.units import parse_unit, quantity, split_unit
 from pozzolan.data.columns.values import as_labels, mostly_text, only_numbers
-from pozzolan.data.compiling.amounts import batch_units, counted_once, lone_binder
+from pozzolan.data.compiling.amounts import batch_units, counted_once, lone_binder, unnamed_cement
 from pozzolan.data.compiling.lists import read_lists
 from pozzolan.data.compiling.overruling import amounts_out_of_range, inputs_called_otherwise
 from pozzolan.data.compiling.patterns import numbers_in
@@ -54,7 +54,7 @@ def understand(table: Table, spec: DataSpec, dates: Mapping[str, Meaning] | None
     steps = (amounts_out_of_range, _by_values, _letters, _sizes, _abbreviations)
     steps += (_unnamed_age, _one_age, _strength_ages, inputs_called_otherwise, _strength_units)
     notes = []
-    for step in (*steps, counted_once, lone_binder, batch_units):
+    for step in (*steps, counted_once, lone_binder, unnamed_cement, batch_units):
         # Each change is made at once, so that a step's later decisions can rest on its earlier ones.
         for name, new, note in step(sheet):
             is_overridden = name in (roles if new.unit == meanings[name].unit else units)

@@ -43,7 +43,9 @@ def lengthen(table: Table, schema: Schema, only_results: bool = False) -> Table:
     if not age and not specimen and (not target.gathered or target.name in table.values):
         return table
     if not (present := _present(table, schema, by_meaning=age is not None)):
-        return table
+        if not age or only_results or find_column(table, target) or not any(m.age for m in target.gathered):
+            return table
+        return _at_each_age(table, schema)
     results = np.empty((len(table.values), len(present)))
     for i, test in enumerate(present):
         numbers = as_numbers(table.values[test.name].to_numpy(), test.name, table.place, schema.missing_words)
@@ -63,6 +65,15 @@ def lengthen(table: Table, schema: Schema, only_results: bool = False) -> Table:
     return replace(
         table, values=long(table.values), cells=lambda: long(table.text), notes=(*table.notes, note)
     )
+
+
+def _at_each_age(table: Table, schema: Schema) -> Table:
+    """For a training table that gave its ages only in the headers of its results, which new mixes lack."""
+    blanks = pd.DataFrame(np.nan, table.values.index, [each.name for each in schema.target.gathered])
+    values, cells = (pd.concat([each, blanks], axis=1) for each in (table.values, table.cells()))
+    note = f"{table.name} gives no age, so each mix is answered at each age of the training table."
+    long = lengthen(replace(table, values=values, cells=lambda: cells), schema)
+    return replace(long, notes=(*table.notes, note))
 
 
 def gather(
