@@ -1,8 +1,9 @@
 """What the tabs share: the workspace's models, the uploaded files and the latest training."""
 
+import re
 import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -59,24 +60,24 @@ class AppState:
 
         That is the one named at the start, or else the latest to have a version in Production.
         """
-        if self.workspace.database and not self.workspace.database.exists():
-            return {self.first: self.first} if self.first else {}
         with plain_faults():
-            registry = Registry(self.workspace)
-            names = registry.names()
-            served = sorted(map(registry.find, names), key=lambda each: each.stage != "Production")
-            others = [] if self.read_only else [each for name in names for each in registry.versions(name)]
-            is_registered = self.first and self.first.replace("@", "/").partition("/")[0] in names
-            first = [registry.find(self.first)] if self.first and is_registered else []
-        versions = first if first and self.read_only else [*first, *served[:1], *(others or served)]
-        listed = {f"{each.name}/{each.number}": str(each) for each in versions}
-        if self.first and not first:
-            return {self.first: self.first} | ({} if self.read_only else listed)
-        return listed
+            registry, database = Registry(self.workspace), self.workspace.database
+            names = [] if database and not database.exists() else registry.names()
+            named = self._named(registry, names)
+            served = _listed(sorted(map(registry.find, names), key=lambda each: each.stage != "Production"))
+            if self.read_only:
+                return named or served
+            return named | served | _listed(each for name in names for each in registry.versions(name))
 
     def new_folder(self) -> Path:
         (folder := self.folder / secrets.token_hex(16)).mkdir()
         return folder
+
+    def _named(self, registry: Registry, names: list[str]) -> dict[str, str]:
+        """The model that was named at the start: a registered version, or else a folder or a URI."""
+        if self.first and re.split("[/@]", self.first)[0] in names:
+            return _listed([registry.find(self.first)])
+        return {self.first: self.first} if self.first else {}
 
     def _load(self, reference: str) -> Chosen:
         if reference not in self.choices():  # a reference may also be a path, which a visitor must not name
@@ -106,3 +107,7 @@ class Shelf:
 
 def state() -> AppState:
     return current_app.extensions["pozzolan"]
+
+
+def _listed(versions: Iterable[Version]) -> dict[str, str]:
+    return {f"{each.name}/{each.number}": str(each) for each in versions}
