@@ -70,7 +70,7 @@ def gains_with_age(data: Dataset) -> bool:
         np.column_stack([pd.factorize(data.mixes)[0], conditions]), axis=0, return_inverse=True
     )[1]
     curves = pd.Series(data.y).groupby([concrete, data.X[:, age]]).mean().groupby(level=0)
-    steps = curves.pct_change().dropna()
+    steps = (curves.diff() / curves.shift()).dropna()  # pct_change would loop over the groups
     weakening = (curves.last() < (1 - CLEAR_LOSS) * curves.max()).sum()
     few_weaken = weakening < max(2, WEAKENING_SHARE * (curves.size() > 1).sum())
     return bool(few_weaken and (steps < -0.05).sum() < max(5, len(steps) / 3))
