@@ -23,6 +23,7 @@ from pozzolan.tracking.workspace import Workspace
 FIRST_PORT, THREADS = 7860, 8
 USER = "pozzolan"
 PASSWORD_VARIABLE = "POZZOLAN_APP_PASSWORD"
+SIGN_IN = {"WWW-Authenticate": 'Basic realm="Pozzolan", charset="UTF-8"'}
 OWN_CONTENT_ONLY = (
     "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'self'"
 )
@@ -78,7 +79,7 @@ def _guard(app: Flask, password: str | None) -> None:
             given = request.authorization
             if given and given.username == USER and _are_equal(given.password or "", password):
                 return None
-            return Response("Sign in to use Pozzolan.", 401, {"WWW-Authenticate": 'Basic charset="UTF-8"'})
+            return Response("Sign in to use Pozzolan.", 401, SIGN_IN)
         # Another site can point its own name at loopback, and then read this page from a visitor's browser.
         if not is_loopback(urlsplit(request.host_url).hostname or ""):
             return Response(f"To use another name than localhost, set {PASSWORD_VARIABLE}.", 400)
