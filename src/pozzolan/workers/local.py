@@ -26,6 +26,8 @@ ATTEMPTS = 3
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# Or else loky takes growth by 300 MB for a leak, and starts a new process that does not hold the problem.
+KEPT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 
 
 class WorkerLost(PozzolanError):
@@ -137,7 +139,7 @@ class _Process:
         try:
             with _starting_quietly():
                 self._pool = loky.ProcessPoolExecutor(
-                    1, initializer=_initialise_worker, initargs=(os.getpid(),), env=ONE_THREAD
+                    1, initializer=_initialise_worker, initargs=(os.getpid(),), env=ONE_THREAD | KEPT
                 )
                 with _ctrl_c_blocked():
                     self._pool.submit(_hold, None)  # the learners load while the parent reads the data
