@@ -124,7 +124,7 @@ def test_under_unknown_headers_a_series_of_replacements_is_not_joined():
     assert len(set(find_mixes(schema, series, y=rng.uniform(20, 60, 15).repeat(4) * (1 - share / 2)))) == 60
 
 
-@pytest.mark.parametrize("coded", [lambda days: 1.37 * days, np.log, np.negative])
+@pytest.mark.parametrize("coded", [lambda days: 1.37 * days, np.log, np.negative, lambda days: days - 2])
 def test_under_unknown_headers_an_age_in_any_scale_parts_no_mix(coded):
     data = concretes(16, ages=(2, 7, 28, 90))
     X = np.column_stack([data.X[:, :-1], coded(data.X[:, -1])])

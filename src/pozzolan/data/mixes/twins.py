@@ -38,12 +38,12 @@ def twins_leak(
 def acts_as_age(values: np.ndarray, y: np.ndarray, groups: np.ndarray) -> bool:
     """Whether most `groups` were tested at several of these values, with results that all run one way.
 
-    A dose can do that too, but its series starts from none.
+    A series of doses can do that too, and is then joined, which is the safe side.
     """
     means = pd.Series(y).groupby([groups, values]).mean()
     steps = np.sign(means.groupby(level=0).diff().dropna())
     has_several = means.groupby(level=0).size() > 1
-    return bool(values.all() and has_several.mean() > 0.5 and abs(steps.mean()) >= ONE_WAY)
+    return bool(has_several.mean() > 0.5 and abs(steps.mean()) >= ONE_WAY)
 
 
 def loose_columns(points: np.ndarray, mixes: np.ndarray, reach: float) -> np.ndarray:
